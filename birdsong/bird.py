@@ -52,10 +52,15 @@ _FIXED_AT_BIRTH = {
 
 @dataclass(frozen=True, eq=False)
 class Bird:
-    """A simulated bird.
+    """A simulated bird, as `learn`, `load` and `twin` return him.
 
-    `tutor` is what he heard of his main tutor. That sound is not saved with him, so a loaded bird
-    has None, and `find_tutor` goes back to the recordings.
+    Attributes
+    ----------
+    history
+        His upbringing, his memory of his tutors, and his state at each age that is kept.
+    tutor
+        What he heard of his main tutor. That sound is not saved with him, so a loaded bird has
+        None, and `find_tutor` goes back to the recordings.
     """
 
     history: History
@@ -148,7 +153,10 @@ class Bird:
         variability: float | None = None,
         directed: bool | None = None,
     ) -> list[Song]:
-        """`count` new bouts, each with its syllables and its gesture. The rest is as in `sing`."""
+        """`count` new bouts, up to 10,000, each with its sound, syllables and gesture.
+
+        `seed`, `variability` and `directed` are as in `sing`.
+        """
         return list(self.each_bout(count, seed, variability, directed))
 
     def each_bout(
@@ -158,7 +166,10 @@ class Bird:
         variability: float | None = None,
         directed: bool | None = None,
     ) -> Iterator[Song]:
-        """`bouts`, one at a time, in memory that does not grow with their number."""
+        """Yield what `bouts` returns, in memory that does not grow with `count`.
+
+        `seed`, `variability` and `directed` are as in `sing`.
+        """
         if count not in range(1, MOST_BOUTS + 1):
             raise ValueError(f"{count} bouts were asked for; ask for 1 to {MOST_BOUTS:,}.")
         muscles, (singer, _) = self._parts.muscles, self._singer(seed, variability, directed)
@@ -167,14 +178,17 @@ class Bird:
         return (bout for batch in batches for bout in singing.perform(batch, muscles, seed))
 
     def phrases(self, count: int, seed: int = 0) -> list[list[str]]:
-        """The labels of `count` new bouts, without their sound.
+        """The labels of `count` new bouts, without their sound. The same `seed` gives the same.
 
         In plastic song, a sound has the label of the syllable from which most of it comes.
         """
         return list(islice(self._singer(seed)[0].phrases(), count))
 
     def echo(self, syllables: Sequence[Syllable], variability: float = 0.0) -> Song:
-        """His own whole versions of these syllables, in this order and at these intervals."""
+        """A song of his own whole versions of `syllables`, in their order and at their intervals.
+
+        `variability` scales how much they vary: at 1, as much as in his usual song.
+        """
         if not syllables or any(self.name_of(syllable.label) is None for syllable in syllables):
             known = ", ".join(self.origins) or "he has none yet"
             raise ValueError(f"give one or more of his syllables: {known}.")
@@ -184,7 +198,7 @@ class Bird:
         return singing.perform([bout], self._parts.muscles, rng)[0]
 
     def babble(self, duration_s: float = 2.0, seed: int = 0) -> Song:
-        """`duration_s` seconds of the subsong with which he began."""
+        """`duration_s` seconds of the subsong with which he began. Each `seed` gives another."""
         singer, rng = self._singer(seed, stage=Stage(SUBSONG_DAY))
         song = self._lasting(singer.subsong(), _checked_s(duration_s) + _LONGEST_BOUT_S, rng)
         whole = tuple(s for s in song.syllables if s.offset_s <= duration_s)
@@ -254,6 +268,8 @@ class Bird:
             Takes the place of his own from today, which gives one bird several futures.
         heard
             Tutors that new lessons name, if they have been heard already.
+        progress
+            Called with the name of each step, how much of it is done, and how much there is in all.
         settings
             A greater `age_days`, and any other fields of `Upbringing` that his past has not
             settled. `lessons`, `changes` and `keep_days` are added to those that he has.
@@ -358,8 +374,15 @@ def learn(
         How to hear `sources`, as in `hear`.
     heard
         Tutors that lessons name, if they have been heard already.
+    progress
+        Called with the name of each step, how much of it is done, and how much there is in all.
     settings
         Any fields of `Upbringing`.
+
+    Returns
+    -------
+    Bird
+        At `age_days`, with his earlier ages for `Bird.at`. Nothing is written until you save him.
     """
     birth = History(check_seed(seed), check_settings(settings, Upbringing))
     own_parts(birth.upbringing)  # A part that cannot be built is refused before any work.

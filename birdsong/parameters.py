@@ -228,7 +228,12 @@ class Population(Settings):
 
 
 class Parameters(Settings):
-    """All the tables. A part of your own takes its own settings instead."""
+    """The model's constants, in tables. A part of your own takes its own settings instead.
+
+    The tables are `hearing`, `songemes`, `sensitive_period`, `subsong`, `motor_slices`,
+    `variability`, `learning`, `feedback`, `order`, `preference` and `population`. The class of each
+    gives its constants' defaults, units and reasons.
+    """
 
     hearing: Hearing = Hearing()
     songemes: Songemes = Songemes()

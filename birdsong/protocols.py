@@ -47,6 +47,8 @@ class MotorControl:
 
     Attributes
     ----------
+    name
+        What it is called, with its unit if it has one.
     low, high
         Its range. If `low` is positive, the bird moves it by ratios.
     step
@@ -84,12 +86,18 @@ class Voice(Protocol):
         """Sounds of `gestures`, which hold each control's value: shape (n, n_ms, n_controls).
 
         The result has shape (n, n_ms × 441 // 10). Song has an RMS of about 0.05.
+
+        Draw any noise from `rng`.
         """
 
 
 @dataclass(frozen=True, eq=False)
 class Babble:
-    """A batch of subsong, with a row for each frame: his command, and each view of its sound."""
+    """A batch of subsong, with a row for each frame.
+
+    `commands` has shape (n_frames, n_controls), and `views` holds each of the ear's views of their
+    sound, by name.
+    """
 
     commands: np.ndarray
     views: Mapping[str, np.ndarray]
@@ -97,7 +105,11 @@ class Babble:
 
 @dataclass(frozen=True, eq=False)
 class Songeme:
-    """The `place`th songeme of a remembered `syllable`, its class, and its frames in each view."""
+    """The `place`th songeme of a remembered `syllable`.
+
+    `kind` is the number of its class. `views` holds each of the ear's views of it, by name, with a
+    row for each frame.
+    """
 
     syllable: str
     place: int
@@ -121,7 +133,10 @@ class MotorMap(Protocol):
     """Learns from gestures and their sounds, and offers gestures for a songeme."""
 
     def learn(self, babble: Iterable[Babble], task: Grounding, rng: np.random.Generator) -> Any:
-        """Hear one or more batches of babble, once each. The result is passed to `offer`."""
+        """Hear one or more batches of `babble`, once each. The result is passed to `offer`.
+
+        `task` holds the tutor's songemes and the bird's muscles. Draw any chance from `rng`.
+        """
 
     def offer(
         self, learned: Any, songeme: Songeme, rng: np.random.Generator
@@ -130,6 +145,8 @@ class MotorMap(Protocol):
 
         The bird sets their loudness by ear. The latitude says how far a juvenile's command for
         each control should wander there. With no better idea, give `task.muscles.steps`.
+
+        `learned` is what `learn` returned, and `rng` is the source of any chance.
         """
 
 
@@ -160,10 +177,11 @@ class Practice(Protocol):
     """Improves gestures from how they sounded."""
 
     def improve(self, renditions: Renditions, state: State) -> tuple[np.ndarray, Any]:
-        """What to add to his bias, shape (n_frames, n_controls), and a factor for his wandering.
+        """What to add to his bias after a round of `renditions`, and a factor for his wandering.
 
-        The factor is a number, such as 1, or has that shape too. `state` belongs to this
-        syllable, and starts empty. Syllables are practised in several threads at once.
+        The change has shape (n_frames, n_controls). The factor is a number, such as 1, or has that
+        shape too. `state` belongs to this syllable, and starts empty. Syllables are practised in
+        several threads at once.
         """
 
 
@@ -196,14 +214,17 @@ class Sequencing(Protocol):
     def learn(
         self, state: State, song: ModelSong, plasticity: float, rng: np.random.Generator
     ) -> State:
-        """His state after one more day. It starts empty.
+        """His `state` after one more day, with any chance drawn from `rng`. It starts empty.
 
-        `plasticity` is 1 for a juvenile and falls with age. At 0 he learns nothing, but must
-        still be able to sing, with none but the songemes of `song`.
+        `plasticity` is 1 for a juvenile and falls with age. At 0 he learns nothing, but must still
+        be able to sing, with none but the songemes of `song`.
         """
 
     def songemes(self, state: State) -> Iterable[int]:
-        """The songemes that he may sing. Each gets a gesture, which he practises."""
+        """The songemes that he may sing in this `state`. He practises a gesture for each."""
 
     def bouts(self, state: State, variability: float, rng: np.random.Generator) -> Iterator[Bout]:
-        """New bouts, without end. `variability` scales his variation, and is usually 1."""
+        """New bouts from `state`, without end, drawn with `rng`.
+
+        `variability` scales his variation, and is usually 1.
+        """

@@ -18,12 +18,12 @@ Progress = Callable[[str, int, int], None]
 
 
 def no_progress(step: str, done: int, total: int) -> None:
-    """Report nothing."""
+    """The default `progress`: it ignores that `done` parts of a `step`'s `total` are done."""
 
 
 @dataclass(frozen=True)
 class Syllable:
-    """One rendition of the syllable type `label`."""
+    """One rendition of the syllable type `label`, from `onset_s` to `offset_s`, in seconds."""
 
     onset_s: float
     offset_s: float
@@ -32,7 +32,10 @@ class Syllable:
 
 @dataclass(frozen=True, eq=False)
 class Song:
-    """A sound and its syllables. A pupil's song also has the gesture that made it."""
+    """A `sound` and its `syllables`, with a `name` for reports.
+
+    A pupil's song also has the `gesture` that made it.
+    """
 
     sound: Sound
     syllables: tuple[Syllable, ...] = ()
@@ -54,8 +57,16 @@ class Song:
 class Recording:
     """What was heard in one file, or in one sound held in memory (`path` is then None).
 
-    `name` is relative, with forward slashes; its label file is `<name>.labels.txt`.
-    `syllables` holds song and calls, and `left_out` the sounds that are neither, such as noise.
+    Attributes
+    ----------
+    name
+        Relative, with forward slashes. Its label file is `<name>.labels.txt`.
+    sha256, duration_s
+        The digest of its contents, and its length in seconds.
+    syllables, left_out
+        Song and calls; and the sounds that are neither, such as noise.
+    channel
+        The channel that was heard, counted from 0.
     """
 
     name: str

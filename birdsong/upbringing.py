@@ -123,6 +123,10 @@ class Upbringing(Settings):
         Ages at which `Bird.at` is to show him, besides every fifth day.
     lessons
         Whom he hears, and when. An empty list raises an isolate.
+    changes
+        What happens to him on given days, such as deafening: a `Change` for each.
+    body
+        The fixed properties of his syrinx, as in `synth.Body`.
     individuality
         0 raises a gifted pupil, and 1 draws one from a population like a real colony's.
     variability

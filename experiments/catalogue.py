@@ -83,13 +83,13 @@ def summaries() -> dict[str, str]:
 
 
 def design_file(name: str) -> Path:
-    """The TOML file that describes a built-in tutoring experiment."""
+    """The TOML file that describes the built-in tutoring experiment called `name`."""
     check_name("tutoring experiment", name, tutoring_names())
     return _DESIGNS / f"{name}.toml"
 
 
 def design_text(name: str) -> str:
-    """That file's text in ASCII, with TOML's escapes, so that no shell's encoding can spoil it."""
+    """The text of `design_file(name)` in ASCII, with TOML's escapes, which no shell can spoil."""
     text = design_file(name).read_text(encoding="utf-8")
     return "".join(c if c.isascii() else f"\\u{ord(c):04x}" for c in text)
 

@@ -49,6 +49,8 @@ def run_experiment(
         The modules of your own that the parts of a saved `bird` may be imported from.
     force
         Replace a different run in `output`.
+    progress
+        Called with the name of each step, how much of it is done, and how much there is in all.
 
     Returns
     -------

@@ -9,7 +9,17 @@ _RANGES = {"gamma_per_s": (12_000.0, 30_000.0), "trachea_cm": (1.0, 12.0), "refl
 
 @dataclass(frozen=True)
 class Body:
-    """The labia's time scale γ, the trachea's length, and the echo from its far end."""
+    """What does not change while a bird sings.
+
+    Attributes
+    ----------
+    gamma_per_s
+        The labia's time scale γ, from 12,000 to 30,000 a second. Pitch is in proportion to it.
+    trachea_cm
+        The trachea's length, from 1 to 12 cm.
+    reflection
+        The share of the sound's amplitude that its far end sends back, from 0 to 0.9.
+    """
 
     gamma_per_s: float = 24_000.0
     trachea_cm: float = 3.5

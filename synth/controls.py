@@ -9,7 +9,17 @@ FAST_HZ, SLOW_HZ = 155.0, 100.0
 
 @dataclass(frozen=True)
 class Control:
-    """One muscle. It follows a command up to `bandwidth_hz`, where its response is 3 dB down."""
+    """One muscle.
+
+    Attributes
+    ----------
+    name, unit, meaning
+        Its column in a gesture, the unit of its values, and what it does.
+    low, high, default
+        Its range, and where it rests if a gesture leaves it out.
+    bandwidth_hz
+        It follows a command up to this frequency, where its response is 3 dB down.
+    """
 
     name: str
     unit: str

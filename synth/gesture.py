@@ -69,9 +69,10 @@ class Gesture:
 
     @classmethod
     def from_controls(cls, duration_s: float, **controls: ArrayLike) -> Gesture:
-        """Hold each named control at a number, or spread a list of numbers evenly over the time.
+        """A gesture of `duration_s` seconds, from `controls` that are given by name.
 
-        A control left out rests at its default.
+        A number is held, and a list of numbers is spread evenly over the time. A control left out
+        rests at its default.
         """
         n_ms = _milliseconds(duration_s)
         courses = {}
@@ -94,9 +95,9 @@ class Gesture:
 
     @classmethod
     def read_csv(cls, path: str | PathLike[str]) -> Gesture:
-        """Read a table of `time_s` and any controls. Between rows they move in straight lines.
+        """Read the table at `path`, which has `time_s` and any controls.
 
-        A column of remarks is ignored.
+        Between rows they move in straight lines. A column of remarks is ignored.
         """
         from pandas import to_numeric
 
@@ -129,7 +130,7 @@ class Gesture:
             raise ValueError(f"{path}: {error}") from None
 
     def write_csv(self, path: str | PathLike[str]) -> None:
-        """Write `time_s` and every control, a row for each millisecond."""
+        """Write `time_s` and every control to `path`, a row for each millisecond."""
         table = np.column_stack([self.time_s, self.values])
         names = _NAMES[: self.values.shape[1]]
         formats = ["%.3f"] + ["%.9g"] * len(names)
@@ -137,10 +138,12 @@ class Gesture:
 
     @property
     def time_s(self) -> np.ndarray:
+        """The time of each row, in seconds."""
         return np.arange(len(self.values)) / GESTURE_RATE_HZ
 
     @property
     def duration_s(self) -> float:
+        """Its length in seconds."""
         return len(self.values) / GESTURE_RATE_HZ
 
     def __getitem__(self, name: str) -> np.ndarray:

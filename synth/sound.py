@@ -31,15 +31,16 @@ class Sound:
 
     @property
     def duration_s(self) -> float:
+        """Its length in seconds."""
         return len(self.samples) / self.rate_hz
 
     def clip(self, start_s: float, stop_s: float) -> Sound:
-        """The part between two times, cut short at either end of the sound."""
+        """The part from `start_s` to `stop_s`, in seconds, cut short at either end of the sound."""
         start, stop = (max(round(time_s * self.rate_hz), 0) for time_s in (start_s, stop_s))
         return Sound(self.samples[start:stop], self.rate_hz)
 
     def resampled(self, rate_hz: int) -> Sound:
-        """The same sound at another rate."""
+        """The same sound, with `rate_hz` samples a second."""
         if rate_hz == self.rate_hz:
             return self
         import soxr

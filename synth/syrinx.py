@@ -38,7 +38,7 @@ _STRETCH_MS = 10_000  # Noise is drawn for this long at a time, so its memory st
 
 
 def render(gestures: Iterable[Gesture], body: Body = Body(), seed: Seed = 0) -> list[Sound]:
-    """The sound of each gesture, at 44.1 kHz, on all cores.
+    """The sound that `body` makes with each of `gestures`, at 44.1 kHz, on all cores.
 
     `seed` fixes the noise. A gesture sounds the same whatever else is in the batch.
     """
@@ -56,7 +56,10 @@ def render(gestures: Iterable[Gesture], body: Body = Body(), seed: Seed = 0) -> 
 
 
 def render_array(commands: np.ndarray, body: Body = Body(), seed: Seed = 0) -> np.ndarray:
-    """`render` for gestures of one length: shape (n, n_ms, n_controls) to (n, n_samples)."""
+    """`render` for gestures of one length, with the same `body` and `seed`.
+
+    `commands` has shape (n, n_ms, n_controls), and the result (n, n_samples), at 44.1 kHz.
+    """
     count, n_ms, _ = np.shape(commands)
     rows = within_reach(commands).reshape(count, n_ms, -1, len(CONTROLS)).swapaxes(1, 2)
     lengths_ms = np.full(count * rows.shape[1], n_ms)
@@ -79,7 +82,7 @@ def seeds_at(starts_ms: Iterable[int], seed: int = 0) -> list[np.random.Generato
 
 
 def on_all_cores(work: Callable[[_Job], _Result], jobs: Sequence[_Job]) -> list[_Result]:
-    """Do `work` for each job, in as many threads as `NUMBA_NUM_THREADS` allows."""
+    """The result of `work` on each of `jobs`, from up to `NUMBA_NUM_THREADS` threads."""
     threads = min(len(jobs), numba.config.NUMBA_NUM_THREADS)  # type: ignore[attr-defined]
     if threads <= 1:
         return [work(job) for job in jobs]
@@ -88,9 +91,10 @@ def on_all_cores(work: Callable[[_Job], _Result], jobs: Sequence[_Job]) -> list[
 
 
 def saddle_node_tension(pressure: ArrayLike) -> np.ndarray:
-    """The tension under which the labia stick, on the curve α = 2x³ − x², β = 2x − 3x² (α ≥ 0).
+    """The tension β under which the labia stick, at each `pressure` α ≥ 0.
 
-    Just above it the sound is a low harmonic stack; far above it, a tone.
+    The curve is α = 2x³ − x², β = 2x − 3x². Just above it the sound is a low harmonic stack; far
+    above it, a tone.
     """
     x = (1 + 2 * np.cosh(np.arccosh(1 + 54 * np.asarray(pressure)) / 3)) / 6
     return x * (2 - 3 * x)

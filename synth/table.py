@@ -23,8 +23,9 @@ _GROUPED = r"[+−-]?[1-9]\d{{0,2}}(?:[{} '’\u00a0\u202f]\d{{3}})+(?:[.,]\d*)?
 
 
 def read_table(path: str | PathLike[str], keep_blank: bool = False) -> pd.DataFrame:
-    """Read a UTF-8 table with commas, semicolons, tabs or spaces, and decimal points or commas.
+    """Read the UTF-8 table at `path` into a data frame.
 
+    It may have commas, semicolons, tabs or spaces, and decimal points or commas.
     A title above the header, blank rows, empty unnamed columns and an unnamed first column of
     row numbers are left out. Empty cells are NaN, and text columns stay text. Without a header,
     the columns are named "column 1", "column 2" and so on; a table of text alone needs a header.

@@ -36,6 +36,15 @@ class LVQ21(ClassifierMixin, BaseEstimator):
     When a row falls near the border between its two nearest prototypes and just one of them has
     its class, that one steps towards it and the other steps away. Columns are standardised.
 
+    Parameters
+    ----------
+    prototypes_per_class
+        How many prototypes each class starts with.
+    n_epochs
+        How many times each row is shown.
+    random_state
+        The same seed gives the same result.
+
     Attributes
     ----------
     prototypes_, prototype_labels_
@@ -65,7 +74,7 @@ class LVQ21(ClassifierMixin, BaseEstimator):
         return self
 
     def predict(self, X: ArrayLike) -> np.ndarray:
-        """The class of each row's nearest prototype."""
+        """The class of the prototype nearest to each row of `X`, shape (n,)."""
         check_is_fitted(self)
         return self.prototype_labels_[_winners(self.scaler_.transform(X), self.prototypes_)]
 
@@ -76,6 +85,15 @@ class MinimizingDisagreement(BaseEstimator):
     Each mode runs LVQ2.1, with the other's answer for the label. Hebbian weights from the
     prototypes to the classes let a prototype change its class. The weights into each class sum
     to one, which keeps the modes from agreeing on a single class for everything.
+
+    Parameters
+    ----------
+    prototypes_per_class
+        How many prototypes each class starts with.
+    n_epochs
+        How many times each row is shown.
+    random_state
+        The same seed gives the same result.
 
     Attributes
     ----------

@@ -25,6 +25,13 @@ def wasserstein_distance(
     """D_W: the least mass × distance that moves one set onto the other (3.5 to 3.8).
 
     D_W = min Σ Jᵢⱼ |aᵢ − bⱼ| over the joint distributions J that have the weights as marginals.
+
+    Parameters
+    ----------
+    a, b
+        Two sets of points, shapes (n, d) and (m, d). The result is in their unit.
+    a_weights, b_weights
+        The mass of each point. They default to equal, and are scaled to sum to one.
     """
     return _transport(*_problem(a, b, a_weights, b_weights))
 
@@ -32,7 +39,10 @@ def wasserstein_distance(
 def one_to_many_distance(
     a: ArrayLike, b: ArrayLike, a_weights: _Weights = None, b_weights: _Weights = None
 ) -> float:
-    """D_OTM = Σ uᵢ vⱼ |aᵢ − bⱼ|: the work if each point serves all the others (3.13, 3.14)."""
+    """D_OTM = Σ uᵢ vⱼ |aᵢ − bⱼ|: the work if each point serves all the others (3.13, 3.14).
+
+    `a`, `b`, `a_weights` and `b_weights` are as in `wasserstein_distance`.
+    """
     u, v, cost = _problem(a, b, a_weights, b_weights)
     return float(u @ cost @ v)
 
@@ -43,6 +53,8 @@ def similarity_distance(
     """D_S = D_W / D_OTM, from 0 for equal sets to 1 for distant ones (3.15).
 
     It does not depend on scale. It is not a metric: it can break the triangle inequality.
+
+    `a`, `b`, `a_weights` and `b_weights` are as in `wasserstein_distance`.
     """
     return similarity_under(*_problem(a, b, a_weights, b_weights))
 

@@ -92,6 +92,8 @@ class CrossModalClustering(ClusterMixin, BaseEstimator):
         The order of the rows does not matter, and copies of a row of measurements count once.
         `frozen[m]`, such as `slices_[m]` of an earlier fit, keeps its cells and regions, and the
         other modes learn those regions as their categories.
+
+        `y` is ignored, as in scikit-learn's clusterers. The result is this estimator.
         """
         for learned in [name for name in vars(self) if name.endswith("_")]:
             delattr(self, learned)
@@ -106,9 +108,10 @@ class CrossModalClustering(ClusterMixin, BaseEstimator):
         return self._learn(given)
 
     def partial_fit(self, modes: Sequence[Any], y: None = None) -> CrossModalClustering:
-        """Add events to those seen so far, and cluster again. `labels_` are for the new events.
+        """Add the events in `modes` to those seen so far, and cluster again. `y` is ignored.
 
-        Until ten complete events have arrived, it waits. Categories may be renumbered.
+        `labels_` are for the new events. Until ten complete events have arrived, it waits.
+        Categories may be renumbered.
         """
         given = _all_given(modes)
         if not hasattr(self, "_memory"):
@@ -118,7 +121,7 @@ class CrossModalClustering(ClusterMixin, BaseEstimator):
         return self._learn(given) if len(self._keys) >= MIN_ROWS else self
 
     def predict_proba(self, modes: Sequence[Any]) -> np.ndarray:
-        """Pr(category) for each event, shape (n, n_clusters_). A missing mode is None."""
+        """Pr(category) of each event in `modes`, shape (n, n_clusters_). A missing mode is None."""
         check_is_fitted(self)
         return self._probabilities(*self._perceive(read_modes(modes)))
 
@@ -128,7 +131,7 @@ class CrossModalClustering(ClusterMixin, BaseEstimator):
         return self._labels(*self._perceive(read_modes(modes)))
 
     def confusion_region(self, mode: int, certainty: float = 0.8) -> np.ndarray:
-        """A mask of the cells of a slice in which no category has `certainty` of the events."""
+        """A mask of the cells of slice `mode` where no category has `certainty` of the events."""
         check_is_fitted(self)
         return self._cell_shares[mode].max(axis=1) < certainty
 

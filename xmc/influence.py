@@ -109,6 +109,13 @@ class _Cells:
 class InfluenceNetwork(BaseEstimator):
     """Let the slices of a fitted `CrossModalClustering` influence each other.
 
+    Parameters
+    ----------
+    clustering
+        The fitted model, whose categories are the slices' regions.
+    random_state
+        The same seed gives the same cells.
+
     Examples
     --------
     >>> network = InfluenceNetwork(model).fit([formants, lips])  # doctest: +SKIP
@@ -152,7 +159,7 @@ class InfluenceNetwork(BaseEstimator):
         return self
 
     def adapted(self, modes: Sequence[ArrayLike]) -> InfluenceNetwork:
-        """A copy that is used to the conditions in which these events were perceived.
+        """A copy that is used to the conditions in which the events in `modes` were perceived.
 
         With no labels, it finds how far each region's inputs have shifted and how noisy they have
         become. A noisy mode then has less influence, and yields more. A mode that shows no
@@ -191,7 +198,11 @@ class InfluenceNetwork(BaseEstimator):
         return cells, float(np.sum(after - before))
 
     def perceive(self, modes: Sequence[ArrayLike | None], max_rounds: int = 1000) -> Percept:
-        """Pass activation until it settles. A mode that is None is filled in by the others."""
+        """Pass activation between the slices until it settles, or for `max_rounds`.
+
+        `modes` has an array for each mode, with a row for each event. One that is None is filled in
+        by the others. The `Percept` holds each mode's answer.
+        """
         inputs = self._standardised(modes, may_be_none=True)
         n_events = len(next(iter(inputs.values())))
         evidence = [

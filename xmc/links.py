@@ -44,6 +44,8 @@ class Links:
         """The reverse projection: the source cells that the target confuses with r (3.3, 3.4).
 
         Ĥ(r)ₚ = Σ_q H(r)_q h(p, q) / Σ_q H(r)_q h(q).
+
+        `region` is r, given as to `project`. The result has a weight for each source cell.
         """
         return _normalised(self.counts @ self.project(region))
 
@@ -101,6 +103,7 @@ def pair_streams(times_s: Sequence[ArrayLike], window_s: float) -> list[np.ndarr
 
     Each sample of the stream with the fewest samples is an event, if every other stream has a
     sample within `window_s` of it. The nearest is taken.
+    `times_s` holds the times of each stream's samples, in seconds.
 
     Returns
     -------

@@ -16,7 +16,10 @@ from xmc.slices import Slice
 
 @dataclass(frozen=True)
 class Merge:
-    """In slice `mode`, region `absorbed` joined `kept`. A region is named by its first cell."""
+    """In slice `mode`, region `absorbed` joined `kept`, from which it lay at `distance`.
+
+    A region is named by its first cell, and the distance is the merging rule's own.
+    """
 
     mode: int
     kept: int
@@ -26,7 +29,11 @@ class Merge:
 
 @dataclass(frozen=True, eq=False)
 class Regions:
-    """`labels[m]` has the region of each cell of slice m, or -1 for a cell with no links."""
+    """What `merge_regions` found.
+
+    `labels[m]` has the region of each cell of slice m, or -1 for a cell with no links. `merges` has
+    each `Merge`, in order.
+    """
 
     labels: list[np.ndarray]
     merges: list[Merge]

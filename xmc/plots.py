@@ -23,18 +23,21 @@ _UNSURE = (1.0, 0.92, 0.3, 1.0)
 
 
 def category_colours(labels: ArrayLike) -> np.ndarray:
-    """The RGBA colour that these plots give to each category. -1 is white."""
+    """The RGBA colour that these plots give to each of `labels`, shape (n, 4). -1 is white."""
     names = np.asarray(labels)
     return np.where(names[:, None] < 0, 1.0, _PALETTE[names % len(_PALETTE)])
 
 
 def plot_slice(axes: Axes, cells: Slice, points: ArrayLike) -> None:
-    """Draw the cells of a slice."""
+    """Draw the slice `cells` on `axes`, with `points`, some rows of its mode, over it."""
     _draw(axes, cells, points, category_colours(np.arange(cells.n_cells)))
 
 
 def plot_projection(axes: Axes, cells: Slice, points: ArrayLike, projection: ArrayLike) -> None:
-    """Shade each cell by its weight in a Hebbian `projection` onto this slice."""
+    """Shade each cell by its weight in a Hebbian `projection` onto this slice.
+
+    `axes`, `cells` and `points` are as in `plot_slice`.
+    """
     weights = np.asarray(projection, dtype=float)
     _draw(axes, cells, points, colormaps["Blues"](weights / (weights.max() or 1)))
 
@@ -42,7 +45,10 @@ def plot_projection(axes: Axes, cells: Slice, points: ArrayLike, projection: Arr
 def plot_regions(
     axes: Axes, cells: Slice, points: ArrayLike, confused: ArrayLike | None = None
 ) -> None:
-    """Colour each cell by its region, and the cells in the mask `confused` yellow."""
+    """Colour each cell by its region, and the cells in the mask `confused` yellow.
+
+    `axes`, `cells` and `points` are as in `plot_slice`.
+    """
     if cells.regions is None:
         raise ValueError("the slice has no regions; take it from a fitted model's slices_.")
     colours = category_colours(cells.regions)

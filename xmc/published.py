@@ -26,6 +26,9 @@ def iterated_distances(
 
     Δ₀ is Euclidean. Δₜ is D_CM, with the other slices' Δₜ₋₁ as the ground cost. It stops when no
     distance changes by a tenth, or after `max_steps`.
+
+    `slices`, `links`, `cross_modal_weight` and `weights` are as in `merge_regions`. The result has
+    an array for each slice, shape (n_cells, n_cells).
     """
     regions = [np.arange(cells.n_cells) for cells in slices]
     shares = np.ones(len(slices)) if weights is None else np.asarray(weights, dtype=float)
@@ -42,6 +45,9 @@ def self_distances(
 
     `costs` holds each slice's ground cost, such as `iterated_distances`. A region's self-distance
     is the mean over its cells, weighted by their events (3.28).
+
+    `mode` is the slice's number, and `links` and `weights` are as in `merge_regions`. The result
+    has shape (n_cells,).
     """
     leaving = links_from(mode, links)
     shares = np.array([1.0 if weights is None else weights[other] for other in leaving])

@@ -53,6 +53,7 @@ class Slice:
 
     @property
     def n_cells(self) -> int:
+        """How many cells it has."""
         return len(self.centres)
 
     def place(self, points: ArrayLike) -> np.ndarray:
@@ -64,7 +65,7 @@ class Slice:
         return rows if self.frame is None else self.frame.apply(rows)
 
     def assign(self, points: ArrayLike) -> np.ndarray:
-        """The cell of each point, shape (n,). A symbol that the slice never saw gets -1."""
+        """The cell of each of `points`, shape (n,). A symbol that the slice never saw gets -1."""
         if self.symbols is None:
             return nearest(self.place(points), self.centres)
         words = np.asarray(points, dtype=str).ravel()
@@ -102,6 +103,8 @@ def hypercluster(points: ArrayLike, n_cells: int, rng: np.random.Generator) -> S
     Lloyd's algorithm makes `n_cells` cells. Any that holds more than n / `n_cells` points is
     halved until none does, which ends with about 1.6 times `n_cells`. Distances are Euclidean in
     the columns as given. Strings, shape (n,), make a symbolic slice with a cell for each.
+
+    `rng` chooses where the cells start.
     """
     if np.asarray(points).dtype.kind in "US":
         symbols = np.unique(np.asarray(points, dtype=str))

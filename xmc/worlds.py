@@ -35,11 +35,12 @@ class World:
 
     @property
     def n_classes(self) -> int:
+        """How many classes there are."""
         return len(np.unique(self.labels))
 
 
 def make(name: str, n_rows: int = 4000, seed: int = 0) -> World:
-    """Draw `n_rows` events from the world called `name`, one of `NAMES`."""
+    """Draw `n_rows` events from the world called `name`, one of `NAMES`. `seed` fixes them."""
     if name not in _RECIPES:
         raise ValueError(f"there is no world {name!r}; choose from {', '.join(NAMES)}.")
     rng = np.random.default_rng(seed)

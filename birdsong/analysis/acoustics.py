@@ -43,6 +43,7 @@ def features(source: Source, channel: int | None = None) -> pd.DataFrame:
     """The features of a recording, whatever its rate and level: a row every 0.91 ms.
 
     `source` is a file, or a sound in any form that `hear` takes.
+    `channel` is counted from 0, and is chosen as in `hear` if left out.
 
     Returns
     -------

@@ -34,6 +34,8 @@ class Colony:
         A row for each `bird`: his `likeliest_tutor`, who is at the least `song_distance`; that
         pair's `imitation` and `song_distance`; `shares_song`, true if they are a third of the way
         from strangers to a bird and himself; and the `runner_up`, with his `runner_up_distance`.
+    repertoires, calibration
+        The features of each bird's sampled bouts, by name, and the scale on which they were scored.
     notes
         What was skipped, and why. A bird who could not be heard has missing values.
     """
@@ -45,7 +47,7 @@ class Colony:
     notes: tuple[str, ...] = ()
 
     def pair(self, tutor: str, pupil: str) -> Comparison:
-        """The whole comparison of two of the birds, by name."""
+        """The whole comparison of the bird named `pupil` with the one named `tutor`."""
         birds = self.repertoires[tutor], self.repertoires[pupil]
         return Comparison(tutor, pupil, *birds, self.calibration)
 

@@ -44,6 +44,8 @@ class Measurements:
         bird's days also have `day`, if their names differ in one number alone.
     samples
         The start of a typical bout of each.
+    one_bird
+        Whether the birds are one bird's days.
     notes
         What was skipped, and why. A bird who could not be heard has missing values.
     """
@@ -59,6 +61,10 @@ class Measurements:
     def of(
         cls, birds: Mapping[str, Measured | None], one_bird: bool, notes: Sequence[str]
     ) -> Measurements:
+        """Join the tables of `birds`, by name, where None is one who could not be heard.
+
+        `one_bird` and `notes` become the attributes of those names.
+        """
         import pandas as pd
 
         days = _days(list(birds)) if one_bird else {}

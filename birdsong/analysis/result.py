@@ -29,7 +29,18 @@ SCORES = (
 class Comparison:
     """What `compare` found for two birds. A score that is undefined is NaN.
 
-    `distances` holds `song_distance` and the tutor's from himself, if they are known already.
+    Attributes
+    ----------
+    tutor_name, pupil_name
+        What reports call them.
+    tutor, pupil
+        The sampled bouts of each, and their features.
+    calibration
+        The scale of the features, and what strangers score.
+    notes
+        What was skipped, and why, and any remarks on how the birds were heard.
+    distances
+        `song_distance` and the tutor's from himself, if they are known already.
     """
 
     tutor_name: str
@@ -74,6 +85,7 @@ class Comparison:
 
     @cached_property
     def matches(self) -> Matches:
+        """The sections of the tutor's syllables that are found in each of the pupil's bouts."""
         return find_matches(self.tutor, self.pupil, self.calibration)
 
     @cached_property
@@ -172,15 +184,17 @@ class Comparison:
 
     @property
     def copied(self) -> list[str]:
+        """The labels of the tutor's types that the pupil copied."""
         return self._labels("copied")
 
     @property
     def missed(self) -> list[str]:
+        """The labels of the tutor's types that the pupil did not copy."""
         return self._labels("missed")
 
     @property
     def improvised(self) -> list[str]:
-        """These are the names of the pupil's own types, as heard in his recordings."""
+        """The labels of the pupil's types that copy none of the tutor's, as heard in his song."""
         return self._labels("improvised")
 
     def to_dict(self) -> dict[str, Any]:

@@ -52,6 +52,8 @@ def compare(  # type: ignore[misc]
         As for `hear`. A folder of labels may hold a subfolder named for each bird.
     output, force
         A folder for the report and the scores, and whether to write over a different run there.
+    progress
+        Called with the name of each step, how much of it is done, and how much there is in all.
     tutor, pupil
         Two birds, by keyword.
 
@@ -111,6 +113,8 @@ def calibrate(
         As for `compare`.
     output, force
         A JSON file to write, and whether to write over a different one.
+    progress
+        Called with the name of each step, how much of it is done, and how much there is in all.
 
     Returns
     -------

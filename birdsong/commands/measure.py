@@ -43,6 +43,8 @@ def measure(
         As for `hear`. A folder of labels may hold a subfolder named for each bird.
     output, force
         A folder for the report and the tables, and whether to write over a different run there.
+    progress
+        Called with the name of each step, how much of it is done, and how much there is in all.
 
     Returns
     -------

@@ -58,6 +58,8 @@ def resynthesize(
         As for `hear`.
     output, force
         A folder for the sound, labels and gesture, and whether to write over a different run there.
+    progress
+        Called with the name of each step, how much of it is done, and how much there is in all.
 
     Returns
     -------

@@ -41,6 +41,8 @@ def twin(
         As for `hear`.
     output, force
         A folder to save him in, and whether to write over a different run there.
+    progress
+        Called with the name of each step, how much of it is done, and how much there is in all.
 
     Returns
     -------

@@ -59,6 +59,8 @@ def hear(
         Labels that mark no song, such as a lab's mark for noise.
     channel
         Counted from 0. By default, the one with the most song in all the files.
+    progress
+        Called with the name of each step, how much of it is done, and how much there is in all.
 
     Raises
     ------

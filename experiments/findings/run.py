@@ -82,6 +82,8 @@ def scorecard(
         The folder for `verdicts.csv`, `parts.csv`, `results.csv`, `report.html` and the birds.
     workers, scheduler, force
         As in `run_experiment`.
+    progress
+        Called with the name of each step, how much of it is done, and how much there is in all.
     settings
         `findings`, the numbers of those to test; `birds`, how many to raise in each group; and any
         settings of an upbringing that describe the model, such as `parameters` and its parts.

@@ -63,6 +63,8 @@ def run_sweep(
         How many processes to use (by default one for each core), or a Dask scheduler's address.
     force
         Replace a different run in `output`.
+    progress
+        Called with the name of each step, how much of it is done, and how much there is in all.
 
     Returns
     -------
