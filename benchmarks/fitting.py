@@ -1,26 +1,23 @@
-"""Score resynthesis and twins with an outside yardstick, and check pitch shifts.
+"""Score resynthesis and twins by the match of `match.py`, and check pitch shifts.
 
-    python benchmarks/fitting.py YARDSTICK resynthesis [RECORDING...]
-    python benchmarks/fitting.py YARDSTICK twins BIRD...
+    python benchmarks/fitting.py resynthesis [RECORDING...]
+    python benchmarks/fitting.py twins BIRD...
 
-YARDSTICK is a script whose function `measure` takes two lists of files and gives a `match`.
 `resynthesis` also covers the four example songs. Each BIRD is a folder of recordings.
 """
 
 import argparse
-import runpy
-import tempfile
 import time
 from pathlib import Path
 
 import numpy as np
+from match import match
 from scipy import signal
 from song import table, trigrams
 
 import birdsong
 import synth
 from birdsong.analysis import syllable_pitch
-from birdsong.files import write_sound
 from birdsong.files.audio import find_audio, read_sound
 from birdsong.files.paths import EXAMPLES
 from birdsong.fitting.pieces import Piece
@@ -54,7 +51,7 @@ def shift_errors(song):
         yield from abs(1200 * np.log2(moved_hz / plain_hz) - cents)[ranges < FLAT_CENTS]
 
 
-def resynthesis(match, recordings):
+def resynthesis(recordings):
     errors = []
 
     def row(path):
@@ -71,7 +68,7 @@ def resynthesis(match, recordings):
     print(f"{len(errors)} shifts miss by, in cents:", *(f"{e:.0f}" for e in np.sort(errors)))
 
 
-def twins(match, birds):
+def twins(birds):
     """Make him from every other file. The baseline is about 20 s of those files."""
 
     def row(folder):
@@ -95,20 +92,10 @@ def main():
     parser = argparse.ArgumentParser(
         description=__doc__, formatter_class=argparse.RawTextHelpFormatter
     )
-    parser.add_argument("yardstick")
     parser.add_argument("job", choices=jobs)
     parser.add_argument("paths", nargs="*", type=Path)
     arguments = parser.parse_args()
-    measure = runpy.run_path(arguments.yardstick)["measure"]
-
-    def match(files, other):
-        with tempfile.TemporaryDirectory() as scratch:
-            if isinstance(other, synth.Sound):
-                write_sound(Path(scratch, "song.wav"), other)
-                other = [Path(scratch, "song.wav")]
-            return measure(files, other)["match"]
-
-    jobs[arguments.job](match, arguments.paths)
+    jobs[arguments.job](arguments.paths)
 
 
 if __name__ == "__main__":
