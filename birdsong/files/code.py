@@ -8,11 +8,16 @@ import inspect
 import re
 import sys
 import sysconfig
+from collections.abc import Iterator
+from contextlib import suppress
 from functools import reduce
 from importlib.machinery import PathFinder
+from numbers import Real
 from pathlib import Path
 from types import ModuleType
 from typing import Any
+
+import numpy as np
 
 from birdsong.files.hashing import digest
 from birdsong.files.paths import Place
@@ -49,7 +54,7 @@ def find_code(name: str) -> Any:
         if module_name != "__main__" and (modules := own_modules(module)):
             now = digest(*map(_source, modules))
             if _imported.setdefault(module_name, now) != now:
-                for each in reversed(modules):
+                for each in modules:
                     # Python's cached bytecode misses an edit within the second.
                     Path(importlib.util.cache_from_source(_source(each))).unlink(missing_ok=True)
                     importlib.reload(each)
@@ -75,36 +80,58 @@ def name_of(code: Any) -> str:
 
 
 def own_modules(module: ModuleType) -> list[ModuleType]:
-    """`module` and all that it uses, apart from Python's, ours and other installed libraries."""
+    """`module` and all that it uses, apart from Python's, ours and other installed libraries.
+
+    Each comes after those that it uses, which is the order in which to import them again.
+    """
     libraries = [Path(sysconfig.get_path(kind)) for kind in ("stdlib", "purelib", "platlib")]
-    found = [module] if getattr(module, "__file__", None) else []
-    for each in found:
-        for value in [*vars(each).values(), *_imported_from(each)]:
-            used = inspect.getmodule(value) if callable(value) or inspect.ismodule(value) else None
-            if used is None or used in found or not getattr(used, "__file__", None):
+    seen = set()
+
+    def visit(each: ModuleType) -> Iterator[ModuleType]:
+        seen.add(each)
+        homes = [inspect.getmodule(value) for value in vars(each).values() if callable(value)]
+        named = [value for value in vars(each).values() if inspect.ismodule(value)]
+        for used in (*homes, *named, *(home for home, _ in _imports(each))):
+            if used is None or used in seen or not getattr(used, "__file__", None):
                 continue
             family = used.__name__.partition(".")[0]
             installed = any(map(_source(used).is_relative_to, libraries))
             if family not in _OURS and (not installed or family == module.__name__.split(".")[0]):
-                found.append(used)
-    return [each for each in found if _source(each).is_file()]
+                yield from visit(used)
+        if _source(each).is_file():
+            yield each
+
+    return list(visit(module)) if getattr(module, "__file__", None) else []
 
 
-def _imported_from(module: ModuleType) -> list[ModuleType | None]:
-    """The modules that it takes names from. A constant, unlike a class, does not tell its home."""
+def _imports(module: ModuleType) -> Iterator[tuple[ModuleType | None, Any]]:
+    """Where each imported name comes from, and its value. A constant does not tell its home."""
     if _source(module).suffix != ".py" or not _source(module).is_file():
-        return []
-    lines = [
-        n for n in ast.parse(_source(module).read_bytes()).body if isinstance(n, ast.ImportFrom)
-    ]
-    names = ("." * line.level + (line.module or "") for line in lines)
-    return [sys.modules.get(importlib.util.resolve_name(n, module.__package__)) for n in names]
+        return
+    for line in ast.walk(ast.parse(_source(module).read_bytes())):
+        for alias in line.names if isinstance(line, ast.Import | ast.ImportFrom) else ():
+            name, home = alias.asname or alias.name.partition(".")[0], alias.name
+            if isinstance(line, ast.ImportFrom):
+                home = "." * line.level + (line.module or "")
+            if name in vars(module) or name == "*":
+                with suppress(ImportError):  # She may try a relative import outside a package.
+                    home = importlib.util.resolve_name(home, module.__package__)
+                    yield sys.modules.get(home), vars(module).get(name)
 
 
 def code_digest(code: Any) -> str:
-    """A digest of the source of a class or function, and of the user's modules that it uses."""
+    """A digest of the source of a class or function, and of the user's modules that it uses.
+
+    The constants that they import count too, since one may come from a library or a file of data.
+    """
     if modules := own_modules(sys.modules[code.__module__]):
-        return digest(name_of(code), *map(_source, modules))
+        constants = [
+            re.sub(r" at 0x\w+", "", repr(v.tolist() if isinstance(v, np.ndarray) else v))
+            for module in modules
+            for _, v in _imports(module)
+            if isinstance(v, Real | str | tuple | list | dict | np.ndarray)
+        ]
+        return digest(name_of(code), *map(_source, modules), *constants)
     import cloudpickle  # A notebook has no file, so its code is all that there is to go by.
 
     return digest(cloudpickle.dumps(code))

@@ -18,7 +18,8 @@ from threadpoolctl import threadpool_limits
 import birdsong
 from birdsong import Tutor, Upbringing
 from birdsong.files import digest
-from experiments.cohort.own_code import own_digest, parts_code
+from birdsong.parts import parts_digests
+from experiments.cohort.own_code import parts_code
 
 if TYPE_CHECKING:
     from birdsong import Bird
@@ -89,12 +90,12 @@ class Names:
 
     def __init__(self, inputs: Mapping[str, Any], start: Any) -> None:
         self._inputs, self._start = inputs, start
-        self._parts: dict[str, list[str]] = {}
+        self._parts: dict[str, list[dict[str, str]]] = {}
 
     def __call__(self, life: Life) -> str:
         settings = life.upbringing.model_dump_json(exclude_unset=life.start is not None)
         if settings not in self._parts:
-            self._parts[settings] = [own_digest(c) for plan in life.plans for c in parts_code(plan)]
+            self._parts[settings] = [parts_digests(plan) for plan in life.plans]
         facts = (
             settings,
             self._parts[settings],

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import ast
 import inspect
 import sys
 import threading
@@ -10,7 +9,6 @@ from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
 from functools import partial
 from numbers import Real
-from pathlib import Path
 from types import ModuleType
 from typing import Any
 
@@ -42,7 +40,7 @@ class OwnMeasure:
             inspect.signature(function).bind("bird", "tutors")
         except TypeError:
             raise ValueError(f"the measure {name} must be a function of (bird, tutors).") from None
-        return cls(name, function, digest(own_digest(code_of(function)), _state(name, function)))
+        return cls(name, function, digest(code_digest(code_of(function)), _state(name, function)))
 
     @property
     def meaning(self) -> str:
@@ -71,19 +69,6 @@ def code_of(thing: Any) -> Any:
     while isinstance(thing, partial):
         thing = thing.func
     return thing if hasattr(thing, "__qualname__") else type(thing)
-
-
-def own_digest(code: Any) -> str:
-    """`code_digest`, and the constants that her modules import, which lead back to no source."""
-    constants = [
-        value.tolist() if isinstance(value, np.ndarray) else repr(value)
-        for module in own_modules(sys.modules[code.__module__])
-        for node in ast.walk(ast.parse(Path(module.__file__ or "").read_bytes()))
-        if isinstance(node, ast.ImportFrom)
-        for value in (vars(module).get(name.asname or name.name) for name in node.names)
-        if isinstance(value, Real | str | tuple | list | dict | np.ndarray)
-    ]
-    return digest(code_digest(code), constants)
 
 
 def written(thing: Any) -> str:
