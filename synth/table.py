@@ -17,7 +17,6 @@ LARGEST_BYTES = 2_000_000_000
 _SAMPLE_LINES = 300  # The layout is read from this many lines.
 _MISSING = ["", "NA", "N/A", "n/a", "#N/A", "NaN", "nan", "NAN", "NULL", "null"]
 _NUMBER = re.compile(r"[+−-]?[.,]?\d[\d.,'’\u00a0\u202f]*(e[+-]?\d+)?", re.IGNORECASE | re.ASCII)
-_NO_ROWS = "the table is empty or has no rows under its header; add its data."
 _FOOTER = re.compile(r"(grand )?totals?:?|sum|mean|average|```", re.IGNORECASE)
 _GROUPED = r"[+−-]?[1-9]\d{{0,2}}(?:[{} '’\u00a0\u202f]\d{{3}})+(?:[.,]\d*)?"
 
@@ -55,22 +54,24 @@ def _parse(text: str) -> pd.DataFrame:
     separator = _separator(lines[:_SAMPLE_LINES])
     rows = [_cells(line, separator) for line in lines[:_SAMPLE_LINES]]
     start, header = _start(rows)
-    if not any(map(any, rows[start:])):
-        raise ValueError(_NO_ROWS)
-    width = max(len(header), *map(len, rows[start:]))
+    if not (widths := {len(row) for row in rows[start:] if any(row)}):
+        raise ValueError("the table is empty or has no rows under its header; add its data.")
+    width, mark = max(len(header), *widths), _decimal_mark(rows[start:], separator)
     if separator == " " and len(header) == width - 1 and lines[start].startswith('"'):
         header = ["", *header]  # R gives no name to its row names.
-    elif separator == " " and len({len(row) for row in [header, *rows[start:]] if any(row)}) > 1:
+    if separator == " " and widths | {len(header) or width} != {width}:
         raise ValueError("spaces part its rows into unequal numbers of cells; use commas or tabs.")
-    mark = _decimal_mark(rows[start:], separator)
-    # A blank row gets its kind in one more column, since pandas reads it as it does a row of NA.
-    padding = "\n" + ('"" ' if separator == " " else separator) * width
-    body = "\n" + "\n".join(lines[start:])
-    body = re.sub(r"\n *(?![^\n])", padding + ("bare" if width > 1 else "blank"), body)
-    body = re.sub(rf'\n[ "{separator}]+(?![^\n])', padding + "blank", body) if width > 1 else body
+
+    def labelled(blank: re.Match[str]) -> str:
+        """A blank row's kind goes in one more column, or pandas would read it as a row of NA."""
+        kind = "blank" if width == 1 or blank[0].strip("\n ") else "bare"
+        return "\n" + f'""{separator}' * width + kind
+
+    filler = f' "{separator}' if width > 1 else " "  # In one column, "" is how pandas writes NA.
+    body = re.sub(rf"\n[{filler}]*(?![^\n])", labelled, "\n".join(["", *lines[start:]]))
     table = pd.read_csv(
         io.BytesIO(body.encode()),
-        sep=separator.replace(" ", r"\s+"),
+        sep=separator,
         names=range(width + 1),
         dtype={width: "category"},
         decimal=mark,
@@ -84,8 +85,6 @@ def _parse(text: str) -> pd.DataFrame:
         raise ValueError("a row has more cells than the rows above it; check its separators.")
     table.index = kinds.set_categories(["filled", "blank", "bare"]).fillna("filled")
     firsts = table[0][table.index == "filled"]
-    if firsts.empty:
-        raise ValueError(_NO_ROWS)
     if _FOOTER.fullmatch(str(firsts.iloc[-1])) and (firsts == firsts.iloc[-1]).sum() == 1:
         raise ValueError(f"the last row, {firsts.iloc[-1]!r}, is no event; remove it.")
     columns = {}
