@@ -63,20 +63,18 @@ def read_paired(paths: Sequence[Path], fewest_rows: int) -> Paired:
 
 def _aligned(paths: Sequence[Path], tables: list[pd.DataFrame]) -> list[pd.DataFrame]:
     """The tables without their spacers. A blank row may be one, or may be a missing event."""
-    for kinds in (["bare", "blank"], ["bare"]):  # Those at the same places in all are spacers.
-        if len({_places(table, kinds) for table in tables}) == 1:
-            tables = [t[~t.index.isin(kinds) | (np.arange(len(t)) >= _end(t))] for t in tables]
     blanks = [_places(table, ["bare", "blank"]) for table in tables]
-    # Rows that were saved with their separators hold their events' places, if that fits.
-    n_events = max(map(_end, tables))
-    if all(len(table) >= n_events and "bare" not in table.index[:n_events] for table in tables):
-        kept = np.flatnonzero(np.any([t.index[:n_events] == "filled" for t in tables], axis=0))
-        return [table.iloc[kept] for table in tables]
-    # Or else a table with no blank row gives the number of events, which may tell the others'.
-    for n_events in {_end(t) for t, rows in zip(tables, blanks, strict=True) if not rows}:
-        chosen = [_of_length(table, n_events) for table in tables]
-        if all(table is not None for table in chosen):
-            return chosen
+    # Take for spacers the bare lines, no rows, or all blank rows, if the lengths then fit. That
+    # could be chance, unless spacers lie at the same places, or a table has no blank row to doubt.
+    sure = {_end(table) for table, rows in zip(tables, blanks, strict=True) if not rows}
+    for spacers in (["bare"], [], ["bare", "blank"]):
+        rest = [table[~table.index.isin(spacers)] for table in tables]
+        n_rows = max(map(_end, rest))
+        fits = all(len(table) >= n_rows and table.index[n_rows - 1] != "bare" for table in rest)
+        alike = spacers and len({_places(table, spacers) for table in tables}) == 1
+        if fits and (alike or n_rows in sure):
+            events = np.any([table.index[:n_rows] == "filled" for table in rest], axis=0)
+            return [table[:n_rows][events] for table in rest]
     if any(blanks):
         lines = (
             f"{p} (data row {rows[0] + 1})" for p, rows in zip(paths, blanks, strict=True) if rows
@@ -98,15 +96,6 @@ def _end(table: pd.DataFrame) -> int:
 def _places(table: pd.DataFrame, kinds: list[str]) -> tuple[int, ...]:
     """Where the rows of these kinds lie, above the last row that is filled."""
     return tuple(np.flatnonzero(table.index[: _end(table)].isin(kinds)))
-
-
-def _of_length(table: pd.DataFrame, n_events: int) -> pd.DataFrame | None:
-    """The table without its bare lines, all its blank rows or none, whichever has that length."""
-    for spacers in (["bare"], ["bare", "blank"], []):
-        rest = table[~table.index.isin(spacers)]
-        if _end(rest) <= n_events <= len(rest) and (spacers or _end(rest) == n_events):
-            return rest[:n_events]
-    return None
 
 
 def _n_events(tables: list[pd.DataFrame]) -> int:
