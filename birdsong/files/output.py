@@ -11,6 +11,7 @@ import os
 import shutil
 import tempfile
 from collections.abc import Iterable, Iterator
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
@@ -56,8 +57,7 @@ def output_folder(
             if name not in ours and os.path.lexists(target) and not force:
                 raise ValueError(f"{Path(path, name)} is your own file; {_FIX}")
         (staging / MARKER).write_text(json.dumps({"run": digest(run), "files": new}, indent=1))
-        changed = [name for name in new if new[name] != ours.get(name)]
-        _deliver(staging, folder, [MARKER, *changed], [n for n in ours if ours[n] != new.get(n)])
+        _deliver(staging, folder, [MARKER, *new], [n for n in ours if ours[n] != new.get(n)])
 
 
 @contextmanager
@@ -138,8 +138,8 @@ def _deliver(staging: Path, folder: Path, names: list[str], stale: list[str]) ->
 
     def move_in() -> None:
         # In this order two runs' files never mix, and the marker always lists those that are ours.
-        remove_output(folder, stale if (draft / MARKER).exists() else ())
-        for name in (name for name in names if (draft / name).exists()):
+        remove_output(folder, stale)
+        for name in names:
             (folder / name).parent.mkdir(parents=True, exist_ok=True)
             (draft / name).replace(folder / name)
 
@@ -148,13 +148,7 @@ def _deliver(staging: Path, folder: Path, names: list[str], stale: list[str]) ->
         for name in names:
             (draft / name).parent.mkdir(parents=True, exist_ok=True)
             shutil.copyfile(staging / name, draft / name)
-        if not folder.exists():
-            draft.rename(folder)
-            return
-        try:
-            move_in()
-        except KeyboardInterrupt:
-            move_in()
-            raise
+        with ThreadPoolExecutor(1) as thread:  # Ctrl-C stops only the main thread.
+            thread.submit(move_in if folder.exists() else lambda: draft.rename(folder)).result()
     finally:
         shutil.rmtree(draft, ignore_errors=True)

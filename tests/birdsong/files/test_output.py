@@ -2,6 +2,7 @@ import errno
 import hashlib
 import json
 import shutil
+import signal
 import subprocess
 import sys
 from pathlib import Path
@@ -84,7 +85,7 @@ def test_ctrl_c_during_the_last_step_leaves_a_whole_result(tmp_path, monkeypatch
     def interrupted(source, target):
         replace(source, target)
         if next(calls) == stop_at:
-            raise KeyboardInterrupt
+            signal.raise_signal(signal.SIGINT)
 
     monkeypatch.setattr(Path, "replace", interrupted)
     with pytest.raises(KeyboardInterrupt):
