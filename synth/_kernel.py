@@ -1,28 +1,33 @@
 """The compiled syrinx: muscles, labia, trachea, throat and beak, for many gestures side by side.
 
-Each gesture has a lane. The lane is the innermost index of every loop and array, and all sizes
-are constants, so that LLVM turns each loop over lanes into vector instructions.
+Each gesture has a lane, and every array has a column for each lane. A millisecond passes through
+one organ after another.
 """
 
 from __future__ import annotations
 
+from itertools import accumulate
+
 import numba
 import numpy as np
 from numpy import float32 as f32
+from numpy import uint64 as uint
 
+from synth._lanes import LANES, TILE, Lanes, at_least, at_most, load, prefetch, scatter, store
 from synth.controls import CONTROLS
 from synth.sound import RATE_HZ
 
-LANES = 64
 WARM_UP_MS = 10  # The labia settle on the first command before time zero.
 
 _N = len(CONTROLS)
 _PRESSURE, _TENSION, _GATING, _TURBULENCE, _ROUGHNESS = range(5)
 _THROAT_HZ, _THROAT_Q, _BEAK_HZ, _BEAK_Q, _GAPE = range(5, 10)
 _REACH = 4  # ms either side of now over which a muscle averages its commands
+_SLOTS = 2 * _REACH + 1
 _TAPS = 12  # distinct coefficients of the half-band decimator, which is 4 * _TAPS - 1 long
 _KEPT = 4 * _TAPS
 _BLOCK = RATE_HZ // 1000 + 1
+SPARE = _BLOCK  # samples at the end of the output, which take the sound of idle lanes
 _ECHO = 32  # samples of delay line; a power of two
 _LOUDNESS = 0.3
 
@@ -41,42 +46,144 @@ def _half_band() -> np.ndarray:
 
 
 MUSCLES, _DECIMATOR = _muscle_responses(), _half_band()
-_inline = numba.njit(inline="always")
-
-
-@_inline
-def _force(x: f32, y: f32, alpha: f32, beta: f32) -> f32:
-    """y' = −α − βx + x² − x³ − (x + x²)y, with time in units of 1/γ."""
-    return x * (x * (f32(1) - y - x) - beta - y) - alpha
-
-
-@_inline
-def _prewarp(frequency_hz: f32) -> f32:
-    """tan(πf / rate) by a Padé approximant, since a call to tan would not vectorise."""
-    w = frequency_hz * f32(np.pi / RATE_HZ)
-    return w * (f32(15) - w * w) / (f32(15) - f32(6) * w * w)
-
-
-@_inline
-def _resonate(v: f32, g: f32, k: f32, s1: f32, s2: f32) -> tuple[f32, f32, f32]:
-    """One step of a state-variable band-pass with unit peak gain. It stays stable as it moves."""
-    band = (s1 + g * (v - s2)) / (f32(1) + g * (g + k))
-    return k * band, f32(2) * band - s1, s2 + f32(2) * g * band
-
-
-@_inline
-def _copy(source: np.ndarray, copy: np.ndarray) -> None:
-    for n in range(copy.size):
-        copy.flat[n] = source.flat[n]
+_inline = numba.njit(forceinline=True, error_model="numpy")
 
 
 def at_rest() -> tuple[np.ndarray, ...]:
     """All that `render_lanes` carries from one stretch of time to the next, before the first."""
-    shapes = (2 * _REACH + 2, _N), (_N,), (2,), (_KEPT + 2 * _BLOCK,), (_ECHO,), (6,), (1,)
-    return tuple(np.zeros((*shape, LANES), f32) for shape in shapes)
+    sizes = _SLOTS * _N, 3 * _N, 3, _KEPT + 2 * _BLOCK, _ECHO, 6, _BLOCK
+    # A vector that straddles two cache lines is slow to load, so rows start where lines do.
+    memory = np.zeros((sum(sizes) + 1) * LANES, f32)
+    rows = memory[-memory.ctypes.data % 64 // 4 :][: sum(sizes) * LANES].reshape(-1, LANES)
+    return tuple(rows[end - size : end] for size, end in zip(sizes, accumulate(sizes), strict=True))
 
 
-@numba.njit(cache=True, nogil=True, fastmath=True, error_model="numpy")
+@_inline
+def _follow(history: np.ndarray, newest: int, responses: np.ndarray, muscle: np.ndarray) -> None:
+    """Move the muscles on by a millisecond. `muscle` holds starts, then changes, then ends."""
+    for c in range(_N):
+        end = responses[c, 0] * load(history, newest % _SLOTS * _N + c)
+        for tap in range(1, _SLOTS):
+            end = end + responses[c, tap] * load(history, (newest - tap) % _SLOTS * _N + c)
+        if c in (_THROAT_HZ, _BEAK_HZ):  # tan(πf / rate), by a Padé approximant
+            w = end * (np.pi / RATE_HZ)
+            end = w * (15 - w * w) / (15 - 6 * w * w)
+        elif c in (_THROAT_Q, _BEAK_Q):
+            end = 1 / at_least(end, 0.1)
+        start = load(muscle, 2 * _N + c)
+        store(muscle, c, start)
+        store(muscle, _N + c, end - start)
+        store(muscle, 2 * _N + c, end)
+
+
+@_inline
+def _share(step: int, steps: int) -> f32:
+    """How far through the millisecond the middle of a step lies."""
+    return (f32(step) + f32(0.5)) * (f32(1) / f32(steps))
+
+
+@_inline
+def _at(muscle: np.ndarray, control: int, t: f32) -> Lanes:
+    """A muscle's value, the share `t` of the way through the millisecond."""
+    return load(muscle, control) + t * load(muscle, _N + control)
+
+
+@_inline
+def _force(x: Lanes, y: Lanes, alpha: Lanes, beta: Lanes) -> Lanes:
+    """y' = −α − βx + x² − x³ − (x + x²)y, with time in units of 1/γ."""
+    return x * (x * (1 - x) - beta) - alpha - y * (x * x + x)  # y is known last, so it comes last.
+
+
+@_inline
+def _vibrate(
+    muscle: np.ndarray, noise: np.ndarray, h: f32, labia: np.ndarray, flow: np.ndarray
+) -> None:
+    """The labia's velocity, by RK4 in steps of `h`, at twice the output rate."""
+    x, y, flutter = load(labia, 0), load(labia, 1), labia[2, 0]
+    steps = 2 * len(noise)
+    for step in range(steps):
+        t = _share(step, steps)
+        draw = noise[step // 2, 0]
+        flutter += f32(0.02) * (f32(7) * draw - flutter)  # unit variance, below 280 Hz
+        # A faint tremor starts the oscillation, and keeps silence clear of denormal numbers.
+        alpha = _at(muscle, _PRESSURE, t) + f32(1e-6) * draw
+        beta = _at(muscle, _TENSION, t)
+        rough = load(muscle, _ROUGHNESS) * (flutter * f32(0.1))
+        beta = beta + rough * (abs(beta) + 0.05)
+        a1 = _force(x, y, alpha, beta)
+        y2 = y + h / 2 * a1
+        a2 = _force(x + h / 2 * y, y2, alpha, beta)
+        y3 = y + h / 2 * a2
+        a3 = _force(x + h / 2 * y2, y3, alpha, beta)
+        a4 = _force(x + h * y3, y + h * a3, alpha, beta)
+        middle = a2 + a3
+        early = a1 + middle
+        # No gesture in reach comes near these walls, which keep the state finite.
+        x = at_most(at_least(x + h * (y + h / 6 * early), -2.5), 2.5)
+        y = at_most(at_least(y + h / 6 * (early + middle) + h / 6 * a4, -4), 4)
+        store(flow, _KEPT + step, y)
+    store(labia, 0, x)
+    store(labia, 1, y)
+    labia[2, 0] = flutter
+
+
+@_inline
+def _voice(muscle: np.ndarray, noise: np.ndarray, flow: np.ndarray, sound: np.ndarray) -> None:
+    """Decimate the flow, add turbulence, and gate the two."""
+    count = len(noise)
+    air = at_most(at_least(20 * load(muscle, _PRESSURE), 0), 1)
+    for n in range(count):
+        t, centre, hiss = _share(n, count), 2 * n + 2 * _TAPS + 1, noise[n, 1]
+        v = 0.5 * load(flow, centre)
+        for tap in range(_TAPS):
+            reach = 2 * tap + 1
+            v = v + _DECIMATOR[tap] * (load(flow, centre - reach) + load(flow, centre + reach))
+        v = v + air * hiss * _at(muscle, _TURBULENCE, t)
+        store(sound, n, v * _at(muscle, _GATING, t) + hiss * f32(1e-15))
+    for n in range(_KEPT):
+        store(flow, n, load(flow, 2 * count + n))
+
+
+@_inline
+def _resonate(v: Lanes, g: Lanes, k: Lanes, s1: Lanes, s2: Lanes) -> tuple[Lanes, Lanes, Lanes]:
+    """One step of a state-variable band-pass with unit peak gain. It stays stable as it moves."""
+    band = (s1 + g * (v - s2)) * (1 / (1 + g * (g + k)))
+    twice = band + band
+    return k * band, twice - s1, s2 + g * twice
+
+
+@_inline
+def _filter(
+    muscle: np.ndarray,
+    first: int,
+    count: int,
+    echo_samples: float,
+    reflection: float,
+    trachea: np.ndarray,
+    tract: np.ndarray,
+    sound: np.ndarray,
+) -> None:
+    """Pass `sound`, which starts at sample `first`, through the trachea, throat and beak."""
+    delay = int(echo_samples)
+    far = f32(reflection * (echo_samples - delay))
+    near = f32(reflection) - far
+    s0, s1, s2 = load(tract, 0), load(tract, 1), load(tract, 2)
+    s3, s4, s5 = load(tract, 3), load(tract, 4), load(tract, 5)
+    for n in range(count):
+        t, then = _share(n, count), first + n - delay
+        v = load(sound, n) - near * load(trachea, then % _ECHO)
+        v = v - far * load(trachea, (then - 1) % _ECHO)
+        store(trachea, (first + n) % _ECHO, v)
+        v, s0, s1 = _resonate(v, _at(muscle, _THROAT_HZ, t), _at(muscle, _THROAT_Q, t), s0, s1)
+        g, k = _at(muscle, _BEAK_HZ, t), _at(muscle, _BEAK_Q, t)
+        band, s2, s3 = _resonate(v, g, k, s2, s3)
+        band, s4, s5 = _resonate(band, g, k, s4, s5)
+        store(sound, n, _LOUDNESS * (band + _at(muscle, _GAPE, t) * (v - band)))
+    for row, lanes in enumerate((s0, s1, s2, s3, s4, s5)):
+        store(tract, row, lanes)
+
+
+@numba.njit(cache=True, nogil=True, error_model="numpy")
 def render_lanes(
     commands: np.ndarray,
     spans: np.ndarray,
@@ -93,145 +200,37 @@ def render_lanes(
     """Render up to `LANES` gestures from `start_ms` until `stop_ms`, and update their `state`.
 
     A row of `spans` gives a gesture's first row in `commands`, its length in ms, and its first
-    sample in `out`. `noise` has two columns, and a row for each sample from `start_ms` on. Time
-    starts at −`WARM_UP_MS`.
+    sample in `out`, which ends in `SPARE` samples more. `noise` has two columns, and a row for each
+    sample from `start_ms` on. Time starts at −`WARM_UP_MS`.
     """
-    history = np.zeros((2 * _REACH + 2, _N, LANES), f32)
-    muscle = np.zeros((2, _N, LANES), f32)  # its value as the millisecond starts, and its change
-    labia = np.zeros((2, LANES), f32)
-    flow = np.zeros((_KEPT + 2 * _BLOCK, LANES), f32)
-    trachea = np.zeros((_ECHO, LANES), f32)
-    tract = np.zeros((6, LANES), f32)
-    voice = np.zeros((_BLOCK, LANES), f32)
-    half = np.zeros((5, LANES), f32)  # α, β and the first three slopes of a step
-    target = np.zeros((_N, LANES), f32)
-
+    history, muscle, labia, flow, trachea, tract, sound = state
     h = f32(gamma_per_s / (2 * RATE_HZ))
-    delay = int(echo_samples)
-    far = f32(reflection * (echo_samples - delay))
-    near = f32(reflection) - far
-    longest = 0
-    for row in range(len(spans)):
-        longest = max(longest, spans[row, 1])
-    # The loops work on copies, whose sizes the compiler knows.
-    _copy(state[0], history)
-    _copy(state[1], target)
-    _copy(state[2], labia)
-    _copy(state[3], flow)
-    _copy(state[4], trachea)
-    _copy(state[5], tract)
-    flutter, clock = state[6][0, 0], 0
-    priming_ms = 2 * _REACH + 1 if start_ms == -WARM_UP_MS else 0
+    longest, clock, starts = 0, 0, np.empty(LANES, np.intp)
+    for lane in range(len(spans)):
+        longest = max(longest, spans[lane, 1])
+    priming_ms = _SLOTS if start_ms == -WARM_UP_MS else 0
 
     for ms in range(start_ms - priming_ms, min(stop_ms, longest)):
         newest = ms + 1 + _REACH
-        for row in range(len(spans)):
-            source = spans[row, 0] + min(max(newest, 0), spans[row, 1] - 1)
+        slot = newest % _SLOTS * _N
+        for lane in range(len(spans)):
+            source = spans[lane, 0] + min(max(newest, 0), spans[lane, 1] - 1)
+            prefetch(commands, (source + 2) * _N)  # The processor cannot follow so many streams.
             for c in range(_N):
-                history[newest % (2 * _REACH + 2), c, row] = commands[source, c]
-        for c in range(_N):
-            for i in range(LANES):
-                muscle[0, c, i] = target[c, i]
-                target[c, i] = 0
-            for tap in range(2 * _REACH + 1):
-                weight, slot = responses[c, tap], (newest - tap) % (2 * _REACH + 2)
-                for i in range(LANES):
-                    target[c, i] += weight * history[slot, c, i]
-        for i in range(LANES):
-            target[_THROAT_HZ, i] = _prewarp(target[_THROAT_HZ, i])
-            target[_BEAK_HZ, i] = _prewarp(target[_BEAK_HZ, i])
-            target[_THROAT_Q, i] = f32(1) / max(target[_THROAT_Q, i], f32(0.1))
-            target[_BEAK_Q, i] = f32(1) / max(target[_BEAK_Q, i], f32(0.1))
-        for c in range(_N):
-            for i in range(LANES):
-                muscle[1, c, i] = target[c, i] - muscle[0, c, i]
+                history[uint(slot + c), lane] = commands[uint(source), c]
+        _follow(history, newest, responses, muscle)
         if ms < -WARM_UP_MS:
             continue
         first = ms * RATE_HZ // 1000
         count = (ms + 1) * RATE_HZ // 1000 - first
-
-        # The labia, by RK4 at twice the output rate.
-        for step in range(2 * count):
-            t = f32(step + 0.5) / f32(2 * count)
-            draw = noise[clock + step // 2, 0]
-            flutter += f32(0.02) * (f32(7) * draw - flutter)  # unit variance, below 280 Hz
-            # A faint tremor starts the oscillation, and keeps silence clear of denormal numbers.
-            tremor = f32(1e-6) * draw
-            for i in range(LANES):
-                alpha = muscle[0, _PRESSURE, i] + t * muscle[1, _PRESSURE, i] + tremor
-                beta = muscle[0, _TENSION, i] + t * muscle[1, _TENSION, i]
-                beta += muscle[0, _ROUGHNESS, i] * flutter * f32(0.1) * (abs(beta) + f32(0.05))
-                x, y = labia[0, i], labia[1, i]
-                a1 = _force(x, y, alpha, beta)
-                y2 = y + h / f32(2) * a1
-                half[0, i], half[1, i], half[2, i] = alpha, beta, a1
-                half[3, i] = _force(x + h / f32(2) * y, y2, alpha, beta)
-            # Short loops let the processor overlap the lanes' long chains of products.
-            for i in range(LANES):
-                x, y, alpha, beta = labia[0, i], labia[1, i], half[0, i], half[1, i]
-                y2, y3 = y + h / f32(2) * half[2, i], y + h / f32(2) * half[3, i]
-                half[4, i] = _force(x + h / f32(2) * y2, y3, alpha, beta)
-            for i in range(LANES):
-                x, y, alpha, beta = labia[0, i], labia[1, i], half[0, i], half[1, i]
-                a1, a2, a3 = half[2, i], half[3, i], half[4, i]
-                y2 = y + h / f32(2) * a1
-                y3 = y + h / f32(2) * a2
-                y4 = y + h * a3
-                a4 = _force(x + h * y3, y4, alpha, beta)
-                x += h / f32(6) * (y + y4 + f32(2) * (y2 + y3))
-                y += h / f32(6) * (a1 + a4 + f32(2) * (a2 + a3))
-                # No gesture in reach comes near these walls, which keep the state finite.
-                labia[0, i] = min(max(x, f32(-2.5)), f32(2.5))
-                labia[1, i] = flow[_KEPT + step, i] = min(max(y, f32(-4)), f32(4))
-
-        for n in range(count):
-            t = f32(n + 0.5) / f32(count)
-            centre = 2 * n + 2 * _TAPS + 1
-            hiss = noise[clock + n, 1]
-            for i in range(LANES):
-                v = f32(0.5) * flow[centre, i]
-                for tap in range(_TAPS):
-                    reach = 2 * tap + 1
-                    v += _DECIMATOR[tap] * (flow[centre - reach, i] + flow[centre + reach, i])
-                air = min(max(muscle[0, _PRESSURE, i] * f32(20), f32(0)), f32(1))
-                v += air * hiss * (muscle[0, _TURBULENCE, i] + t * muscle[1, _TURBULENCE, i])
-                voice[n, i] = v * (muscle[0, _GATING, i] + t * muscle[1, _GATING, i]) + hiss * f32(
-                    1e-15
-                )
-        for n in range(count):
-            t = f32(n + 0.5) / f32(count)
-            now = (first + n) & (_ECHO - 1)
-            then, before = (now - delay) & (_ECHO - 1), (now - delay - 1) & (_ECHO - 1)
-            for i in range(LANES):
-                voice[n, i] -= near * trachea[then, i] + far * trachea[before, i]
-            for i in range(LANES):
-                v = trachea[now, i] = voice[n, i]
-                g = muscle[0, _THROAT_HZ, i] + t * muscle[1, _THROAT_HZ, i]
-                k = muscle[0, _THROAT_Q, i] + t * muscle[1, _THROAT_Q, i]
-                voice[n, i], tract[0, i], tract[1, i] = _resonate(v, g, k, tract[0, i], tract[1, i])
-            for i in range(LANES):
-                v = voice[n, i]
-                g = muscle[0, _BEAK_HZ, i] + t * muscle[1, _BEAK_HZ, i]
-                k = muscle[0, _BEAK_Q, i] + t * muscle[1, _BEAK_Q, i]
-                band, tract[2, i], tract[3, i] = _resonate(v, g, k, tract[2, i], tract[3, i])
-                band, tract[4, i], tract[5, i] = _resonate(band, g, k, tract[4, i], tract[5, i])
-                gape = muscle[0, _GAPE, i] + t * muscle[1, _GAPE, i]
-                voice[n, i] = f32(_LOUDNESS) * (band + gape * (v - band))
-
-        for n in range(_KEPT):
-            for i in range(LANES):
-                flow[n, i] = flow[2 * count + n, i]
+        draws = noise[clock : clock + count]
         clock += count
-        for row in range(len(spans)):
-            if 0 <= ms < spans[row, 1]:
-                samples = out[spans[row, 2] + first :]
-                for n in range(count):
-                    samples[n] = voice[n, row]
-
-    _copy(history, state[0])
-    _copy(target, state[1])
-    _copy(labia, state[2])
-    _copy(flow, state[3])
-    _copy(trachea, state[4])
-    _copy(tract, state[5])
-    state[6][0, 0] = flutter
+        _vibrate(muscle, draws, h, labia, flow)
+        _voice(muscle, draws, flow, sound)
+        _filter(muscle, first, count, echo_samples, reflection, trachea, tract, sound)
+        for lane in range(LANES):
+            singing = lane < len(spans) and 0 <= ms < spans[lane, 1]
+            starts[lane] = spans[lane, 2] + first if singing else len(out) - SPARE
+        for lane in range(0, len(spans), TILE):
+            for n in range(0, count, TILE):
+                scatter(sound, min(n, count - TILE), lane, out, starts)

@@ -24,7 +24,8 @@ import numba
 import numpy as np
 from numpy.typing import ArrayLike
 
-from synth._kernel import LANES, MUSCLES, WARM_UP_MS, at_rest, render_lanes
+from synth._kernel import MUSCLES, SPARE, WARM_UP_MS, at_rest, render_lanes
+from synth._lanes import LANES
 from synth.body import Body
 from synth.controls import CONTROLS
 from synth.gesture import GESTURE_RATE_HZ, Gesture, within_reach
@@ -119,7 +120,7 @@ def _render(commands: np.ndarray, lengths_ms: np.ndarray, body: Body, seed: Seed
     commands.flags.writeable = False  # One type of array means one compiled kernel.
     echo_samples = 2 * body.trachea_cm / _SOUND_CM_PER_S * RATE_HZ
     shape = MUSCLES, float(body.gamma_per_s), echo_samples, float(body.reflection)
-    out = np.empty(counts.sum(), np.float32)
+    out = np.empty(counts.sum() + SPARE, np.float32)
     batches = [(spans[first : first + LANES], at_rest()) for first in range(0, len(spans), LANES)]
 
     def stretch(start_ms: int, stop_ms: int, noise: np.ndarray, batch: tuple) -> None:
@@ -130,4 +131,4 @@ def _render(commands: np.ndarray, lengths_ms: np.ndarray, body: Body, seed: Seed
     for start_ms in range(-WARM_UP_MS, end_ms, _STRETCH_MS):
         stop_ms = min(start_ms + _STRETCH_MS, end_ms)
         on_all_cores(partial(stretch, start_ms, stop_ms, _noise(rng, stop_ms - start_ms)), batches)
-    return out
+    return out[:-SPARE]
