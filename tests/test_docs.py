@@ -1,9 +1,13 @@
 """The manual's examples run, its commands parse, and its links lead somewhere."""
 
+import argparse
 import re
+import runpy
 import shlex
 import sys
 import tomllib
+from importlib import import_module
+from importlib.util import find_spec
 from pathlib import Path
 from urllib.parse import unquote, urlsplit
 
@@ -29,10 +33,13 @@ def blocks(page, *languages):
     return [t for t in found if t.info.strip() in languages]
 
 
+def spans(page):
+    return [s.content for t in tokens(page) for s in t.children or () if s.type == "code_inline"]
+
+
 def mentions(page):
     """The words of each `birdsong` command, and each option, that is named in the text."""
-    spans = [s.content for t in tokens(page) for s in t.children or () if s.type == "code_inline"]
-    return [span.split() for span in spans if re.match(r"birdsong \w|--\w", span)]
+    return [span.split() for span in spans(page) if re.match(r"birdsong \w|--\w", span)]
 
 
 def file_of(block):
@@ -40,11 +47,22 @@ def file_of(block):
     return (found := re.match(r"# (\w+\.(?:py|toml))\n", block.content)) and Path(found[1])
 
 
-def commands(block):
-    """The arguments of each `birdsong` command, without any pipe or redirection after them."""
-    script = block.content.replace("\\\n", " ")
-    for line in re.findall(r"^\s*(?:\$ )?birdsong +(?=[a-z-])(?!->)(.*)", script, re.MULTILINE):
-        yield shlex.split(re.split(r"\s\d?[|>&]", line)[0], comments=True)
+def commands(script):
+    """The words of each command, without any pipe or redirection. A formula is no command."""
+    for line in re.split(r"\n|&&", script.replace("\\\n", " ")):
+        if found := re.match(r"\s*(?:\$ |srun )?([a-z][a-z0-9-]*(?: .*)?)$", line):
+            yield shlex.split(re.split(r"\s\d?[|>&]", found[1])[0], comments=True)
+
+
+def whole_commands(page):
+    """Those in blocks, and those in the text that are more than a command's name."""
+    scripts = [block.content for block in blocks(page, *SHELLS)]
+    for span in spans(page):
+        if re.match(r"(python|pip|make) |birdsong .* -o ", span):
+            scripts.append(span)
+        elif re.match(r"\w+\.py ", span):
+            scripts.append(f"python benchmarks/{span}")
+    return list(commands("\n".join(scripts)))
 
 
 def links(page):
@@ -80,21 +98,74 @@ def test_examples_run(page, tmp_path, monkeypatch):
             source = "\n" * (block.map[0] + 1) + block.content  # A traceback names the page's line.
             exec(compile(source, page, "exec"), namespace)
         elif page == TUTORIAL:
-            for arguments in commands(block):
+            for program, *arguments in commands(block.content):
+                assert program == "birdsong"
                 main(arguments + ["--workers", "1"] * (arguments[0] == "experiment"))
     for file in tmp_path.glob("*.py"):
         sys.modules.pop(file.stem, None)
 
 
-@pytest.mark.parametrize(
-    ("page", "arguments"),
-    [(page, found) for page in PAGES for b in blocks(page, *SHELLS) for found in commands(b)],
-    ids=name,
-)
-def test_commands_parse(page, arguments):
+def check_birdsong(arguments):
     command, _, _ = app.parse_args(arguments, exit_on_error=False, print_error=False)
     if not {"--help", "-h", "--version"} & set(arguments):
         assert command.__name__ == arguments[0]
+
+
+class Parsed(Exception):
+    """Stops a benchmark that has accepted its arguments."""
+
+
+def check_python(arguments):
+    script, *arguments = arguments
+    if script == "-m":
+        assert find_spec(arguments[0])
+    elif "argparse" in (ROOT / script).read_text(encoding="utf-8"):
+        parse_args = argparse.ArgumentParser.parse_args
+
+        def parse_and_stop(parser):
+            raise Parsed(parse_args(parser, arguments))
+
+        with pytest.MonkeyPatch.context() as patch, pytest.raises(Parsed):
+            patch.setattr(argparse.ArgumentParser, "parse_args", parse_and_stop)
+            runpy.run_path(str(ROOT / script), run_name="__main__")
+
+
+def check_pip(arguments):
+    project = tomllib.loads((ROOT / "pyproject.toml").read_text(encoding="utf-8"))["project"]
+    extras = "|".join(project["optional-dependencies"])
+    wanted = rf"install (-e )?(\.(\[({extras})(,({extras}))*\])?|git\+\S+)"
+    assert re.fullmatch(wanted, " ".join(arguments))
+
+
+def check_make(targets):
+    makefile = (ROOT / "Makefile").read_text(encoding="utf-8")
+    assert set(targets) <= set(re.findall(r"^(\w+):", makefile, re.MULTILINE))
+
+
+def check_dask(arguments):
+    import_module(f"distributed.cli.dask_{arguments[0]}").main.make_context("dask", arguments[1:])
+
+
+def check_export(assignments):
+    assert all(re.fullmatch(r"[A-Z_]+=\S+", word) for word in assignments)
+
+
+def check_pytest(arguments):
+    assert all((ROOT / word).exists() for word in arguments if not word.startswith("-"))
+
+
+@pytest.mark.parametrize(
+    ("page", "words"), [(page, words) for page in PAGES for words in whole_commands(page)], ids=name
+)
+def test_commands_parse(page, words):
+    """A program that the manual starts to use needs a `check_` function here."""
+    globals()[f"check_{words[0]}"](words[1:])
+
+
+@pytest.mark.parametrize("page", PAGES, ids=name)
+def test_source_files_in_the_text_exist(page):
+    named = [span for span in spans(page) if re.fullmatch(r"[\w/]+/\w+\.py", span)]
+    assert [n for n in named if not ((ROOT / n).exists() or (ROOT / "birdsong" / n).exists())] == []
 
 
 @pytest.fixture(scope="module")
