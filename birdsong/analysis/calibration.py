@@ -49,7 +49,7 @@ class Calibration:
     birds: list[str] = field(default_factory=list)
 
     def scaled(self, values: np.ndarray) -> np.ndarray:
-        """Features, shape (n_features, n), in MADs from the median."""
+        """The features' `values`, shape (n_features, n), in MADs from the median."""
         scaled = (values - np.c_[self.medians]) / np.c_[self.mads]
         return np.ascontiguousarray(scaled.clip(-_FARTHEST_MADS, _FARTHEST_MADS), np.float32)
 

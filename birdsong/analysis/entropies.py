@@ -67,7 +67,7 @@ def bird_measures(bird: Labelled, syllables: pd.DataFrame | None = None) -> dict
 
 
 def duration_entropy(durations_s: ArrayLike) -> float:
-    """The Shannon entropy of log durations in 49 bins from 3 ms to 1 s, over ln 50: 0 to 1.
+    """The Shannon entropy of log `durations_s` in 49 bins from 3 ms to 1 s, over ln 50: 0 to 1.
 
     It grows with the sample, so give some hundreds of syllables.
     """
@@ -77,13 +77,13 @@ def duration_entropy(durations_s: ArrayLike) -> float:
 
 
 def gap_entropy(gaps_s: ArrayLike) -> float:
-    """`duration_entropy` for the gaps under 200 ms."""
+    """`duration_entropy` for those of `gaps_s`, in seconds, that are under 200 ms."""
     gaps_s = np.asarray(gaps_s, float)
     return duration_entropy(gaps_s[gaps_s < LONGEST_GAP_S])
 
 
 def syntax_entropy(syllables: pd.DataFrame) -> float:
-    """The entropy rate of the transitions in a `syllable_table`, from 0 (fixed order) to 1.
+    """The entropy rate of transitions in `syllables`, a `syllable_table`: 0 (fixed order) to 1.
 
     A silence over 200 ms is a state of its own, and a syllable between two of them is a call and
     is left out. The rate is divided by the logarithm of the number of states.
@@ -100,7 +100,7 @@ def syntax_entropy(syllables: pd.DataFrame) -> float:
 
 
 def rhythm_entropy(bird: Labelled) -> float:
-    """The Wiener entropy of the mean rhythm spectrum: near 0 with no beat, and lower with one.
+    """The Wiener entropy of a `bird`'s mean rhythm spectrum: near 0 with no beat, lower with one.
 
     A rhythm spectrum is that of the change in amplitude over 3 s of a bout, up to 30 Hz. The mean
     of a few is rough, and so scores too low: give ten bouts or more.

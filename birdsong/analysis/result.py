@@ -268,7 +268,10 @@ class Comparison:
 
 
 def compare(tutor: Subject, pupil: Subject, calibration: Calibration | None = None) -> Comparison:
-    """Score one pupil against one tutor. `birdsong.compare` does this and more."""
+    """Score one pupil against one tutor. `birdsong.compare` does this and more.
+
+    `calibration` is the scale of the scores, by default that of zebra finches.
+    """
     model, copy = heard(tutor), heard(pupil)
     birds = Repertoire.of(sample_bouts(model)), Repertoire.of(sample_bouts(copy))
     scale = calibration or zebra_finch()

@@ -47,7 +47,7 @@ _GRADES = ((90, "a very close"), (70, "a close"), (45, "a fair"))
 
 
 def verdict(comparison: Comparison) -> str:
-    """One sentence that says how good the copy is, to open a report."""
+    """One sentence that says how good the copy in `comparison` is, to open a report."""
     score, copied = round(comparison.imitation), len(comparison.copied)
     grade = next((words for least, words in _GRADES if score >= least), "a poor")
     opening = f"The pupil sings {grade} copy"

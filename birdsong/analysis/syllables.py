@@ -52,7 +52,7 @@ def syllable_table(bird: Labelled, sound: bool = True) -> pd.DataFrame:
 
 
 def type_table(syllables: pd.DataFrame) -> pd.DataFrame:
-    """Sum up each type of one bird's `syllable_table`.
+    """Sum up each type in `syllables`, which is one bird's `syllable_table`.
 
     Returns
     -------

@@ -65,6 +65,8 @@ def output_file(path: Place, force: bool = False, inputs: Iterable[Place] = ()) 
     """Yield a file to write, which becomes `path` if the block succeeds.
 
     An existing file is replaced only with `force`, or by the very same bytes.
+
+    One of the run's `inputs` is never replaced.
     """
     path = expand_path(path)
     if path.is_dir():

@@ -68,7 +68,7 @@ class Run:
         self.identity = [command, self.settings, options, contents]
 
     def output(self, path: Place, force: bool = False) -> AbstractContextManager[Path]:
-        """This run's `output_folder`."""
+        """This run's `output_folder` at `path`. `force` lets it write over a different run."""
         return output_folder(path, self.identity, force, self.places)
 
     def record(self, **facts: Any) -> dict[str, Any]:
@@ -80,7 +80,7 @@ class Run:
         return json.loads(json.dumps(record, default=str))
 
     def write_record(self, folder: Path, **facts: Any) -> None:
-        """Write the `record` as `run.json`."""
+        """Write the `record`, with any further `facts`, as `run.json` in `folder`."""
         (folder / "run.json").write_text(json.dumps(self.record(**facts), indent=2), "utf-8")
 
 

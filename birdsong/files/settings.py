@@ -51,12 +51,12 @@ def _given(table: Any) -> dict[str, Any] | None:
 
 
 def read_settings(path: Place, model: type[Model]) -> Model:
-    """Read a TOML file into `model`. A ValueError names the file and each faulty setting."""
+    """Read the TOML file `path` into `model`. A ValueError names it and each faulty setting."""
     return check_settings(read_toml(path), model, str(path))
 
 
 def read_toml(path: Place) -> dict[str, Any]:
-    """The values in a TOML file, unchecked."""
+    """The values in the TOML file at `path`, unchecked."""
     saved = find_path(path).read_bytes()
     try:
         return tomllib.loads(saved.decode(json.detect_encoding(saved)))  # PowerShell's is UTF-16.
@@ -70,7 +70,10 @@ def read_toml(path: Place) -> dict[str, Any]:
 
 
 def check_settings(values: Mapping[str, Any], model: type[Model], source: str = "") -> Model:
-    """Build `model` from `values`. An unknown key, at any depth, is named with the nearest one."""
+    """Build `model` from `values`. An unknown key, at any depth, is named with the nearest one.
+
+    `source`, such as a file's name, opens the message of the ValueError.
+    """
     try:
         return model.model_validate(values, extra="forbid")
     except ValidationError as error:

@@ -36,7 +36,7 @@ def replacing(path: str | PathLike[str]) -> Iterator[Path]:
 
 
 def spreadsheet_text(cell: Any) -> Any:
-    """Put an apostrophe before text that a spreadsheet would run as a formula."""
+    """The `cell`, with an apostrophe before it if a spreadsheet would run it as a formula."""
     if isinstance(cell, PathLike):
         cell = str(cell)
     if isinstance(cell, str) and cell.lstrip().startswith(("=", "+", "-", "@")):
@@ -45,7 +45,7 @@ def spreadsheet_text(cell: Any) -> Any:
 
 
 def write_table(path: str | PathLike[str], table: pd.DataFrame) -> None:
-    """Write a CSV file, without the index, in which no text can run as a formula."""
+    """Write `table` to `path` as CSV, without its index, so that no text can run as a formula."""
     safe = table.rename(columns=spreadsheet_text)
     for index, dtype in enumerate(table.dtypes):
         if dtype.kind not in "biufcmM":
@@ -56,7 +56,7 @@ def write_table(path: str | PathLike[str], table: pd.DataFrame) -> None:
 
 
 def write_sound(path: str | PathLike[str], sound: Sound) -> None:
-    """Write a WAV file: 16-bit, or floating point if 16 bits would clip it or lose it in noise."""
+    """Write `sound` to `path` as a 16-bit WAV, or in floating point if that would spoil it."""
     sound = sound.resampled(round(sound.rate_hz))  # A WAV file's rate is a whole number.
     peak = max(sound.samples.max(initial=0), -sound.samples.min(initial=0))
     wav = io.BytesIO()

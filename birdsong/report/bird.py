@@ -50,7 +50,7 @@ def aligned_pair(bird: Bird, tutor: Tutor | Source | None = None) -> tuple[Song,
 
 
 def bird_summary(bird: Bird) -> Page:
-    """His song beside his tutor's, for a notebook."""
+    """A page with the song of `bird` beside his tutor's, for a notebook."""
     page = Page("A simulated pupil", _subtitle(bird))
     _add_song(page, bird, _model(bird, bird.tutor))
     return page
@@ -62,7 +62,7 @@ def bird_page(
     tutor: Tutor | None = None,
     record: Mapping[str, Any] | None = None,
 ) -> Page:
-    """The whole report.
+    """The whole report on a simulated `bird`.
 
     Parameters
     ----------

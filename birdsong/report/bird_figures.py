@@ -25,14 +25,14 @@ _MOST_LINKS = 120
 
 
 def plot_learning_curve(bird: Bird, ax: Axes) -> Axes:
-    """Draw how far he sounded from his memory of the song, by his own ear, against his age."""
+    """Draw on `ax` how far `bird` sounded from his memory, by his own ear, against his age."""
     ax.plot(*bird.curve.T, "o-", color=_INK, markersize=4)
     ax.set(xlabel="Age (days)", ylabel="Distance from his memory", ylim=(0, None))
     return ax
 
 
 def plot_gesture(gesture: synth.Gesture, axes: Sequence[Axes]) -> Sequence[Axes]:
-    """Draw one control on each of `axes`, in the order of `synth.CONTROLS`."""
+    """Draw one control of `gesture` on each of `axes`, in the order of `synth.CONTROLS`."""
     for control, ax in zip(synth.CONTROLS, axes, strict=False):
         ax.plot(gesture.time_s, gesture[control.name], color=_INK, linewidth=0.9)
         ax.set_ylabel(control.name, rotation=0, ha="right", va="center", size=9)
@@ -44,7 +44,7 @@ def plot_gesture(gesture: synth.Gesture, axes: Sequence[Axes]) -> Sequence[Axes]
 
 
 def plot_bifurcation(song: Song, ax: Axes) -> Axes:
-    """Draw the path of a sung bout through pressure and tension, over where the labia oscillate."""
+    """Draw on `ax` a `song`'s path through pressure and tension, over where the labia oscillate."""
     if song.gesture is None:
         raise ValueError("this song has no gesture; pass one that a bird sang with the syrinx.")
     pressure, tension = song.gesture["pressure"], song.gesture["tension"]
@@ -66,7 +66,7 @@ def plot_bifurcation(song: Song, ax: Axes) -> Axes:
 
 
 def plot_listening_slices(bird: Bird, axes: Sequence[Axes]) -> Sequence[Axes]:
-    """Draw a listening slice on each of `axes`, with its cells coloured by songeme class."""
+    """Draw a listening slice of `bird` on each of `axes`, with cells coloured by songeme class."""
     slices = _picture(bird).listening
     for scatter, ax in zip(slices, axes, strict=False):
         _plot_slice(scatter, ax)
@@ -76,7 +76,7 @@ def plot_listening_slices(bird: Bird, axes: Sequence[Axes]) -> Sequence[Axes]:
 
 
 def plot_motor_map(bird: Bird, sound_ax: Axes, motor_ax: Axes) -> tuple[Axes, Axes]:
-    """Draw a listening slice, a motor slice that was clustered against it, and their links."""
+    """Draw a `bird`'s listening slice on `sound_ax`, a motor slice on `motor_ax`, and links."""
     picture = _picture(bird)
     sounds, motor = picture.listening[0], picture.motor
     _plot_slice(sounds, sound_ax)

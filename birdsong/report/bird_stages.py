@@ -31,7 +31,7 @@ _SHORTEST_GAP_S, _SHORTEST_S = 0.005, 0.01
 
 
 def stage_songs(bird: Bird) -> dict[str, Song]:
-    """About 250 syllables of his song at each stage from subsong on, and at most two minutes.
+    """About 250 syllables of a `bird`'s song at each stage from subsong on, at most two minutes.
 
     Each has a title that starts with his age, as in "day 50 plastic song".
     """
@@ -40,7 +40,7 @@ def stage_songs(bird: Bird) -> dict[str, Song]:
 
 
 def durations_by_day(bird: Bird, stages: Mapping[str, Song] | None = None) -> pd.DataFrame:
-    """The `day`, `type` and `duration_s` of his sounds at up to 21 ages, for `plot_durations`.
+    """The `day`, `type` and `duration_s` of a `bird`'s sounds at up to 21 ages, to be plotted.
 
     Durations are measured from the sound, by a threshold on its level. A sound's type is the
     syllable that he was singing at its middle. `stages` are his `stage_songs`, if they are at hand.

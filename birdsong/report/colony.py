@@ -22,7 +22,7 @@ _LONGEST_NAME = 28
 
 
 def plot_colony(colony: Colony, ax: Axes) -> Axes:
-    """Draw the song distance of every pair as a heat map, with birds who sing alike together."""
+    """Draw on `ax` the song distance of every pair of a `colony`, with like birds together."""
     from scipy.cluster.hierarchy import leaves_list, linkage
     from scipy.spatial.distance import squareform
 
@@ -48,7 +48,7 @@ def plot_colony(colony: Colony, ax: Axes) -> Axes:
 
 
 def colony_page(colony: Colony) -> Page:
-    """The report of `birdsong compare` for three birds or more."""
+    """The report of `birdsong compare`, for a `colony` of three birds or more."""
     page = Page(f"A colony of {len(colony.birds)} birds").summary(colony_verdict(colony))
     page.define(MEANINGS)
     scale = colony.calibration

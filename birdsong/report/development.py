@@ -23,7 +23,7 @@ _TICKS = np.outer(10.0 ** np.arange(6), [1, 2, 5]).ravel()
 def plot_durations(
     syllables: pd.DataFrame, ax: Axes, by: str = "day", colour_types: bool = True
 ) -> Axes:
-    """Draw each syllable's duration against age, as a cloud in which types part as he grows.
+    """Draw on `ax` each syllable's duration against age, as a cloud in which types part.
 
     Parameters
     ----------
@@ -54,7 +54,7 @@ def plot_durations(
 def plot_by_day(
     table: pd.DataFrame, column: str, ax: Axes, by: str = "day", series: str | None = None
 ) -> Axes:
-    """Draw `column` of a table of birds or types against `by`, as for `plot_durations`.
+    """Draw on `ax` `column` of a `table` of birds or types against `by`, as in `plot_durations`.
 
     `series` names a column of types, each of which gets a line in its colour.
     """
@@ -69,7 +69,7 @@ def plot_by_day(
 
 
 def plot_types(syllables: pd.DataFrame, ax: Axes) -> Axes:
-    """Draw each row of one bird's `syllable_table` by its duration and entropy, in type colours."""
+    """Draw on `ax` the duration and entropy of `syllables`, one bird's `syllable_table`."""
     shown = syllables.iloc[:: 1 + len(syllables) // _MOST_POINTS]
     colours = shown["type"].map(label_colour).tolist()
     ax.scatter(shown.entropy, 1000 * shown.duration_s, 10, colours, alpha=0.6, lw=0)

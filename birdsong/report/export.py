@@ -64,7 +64,7 @@ def drawings(figure: Figure) -> dict[str, str]:
 
 
 def attach_numbers(ax: Axes, table: pd.DataFrame) -> Axes:
-    """Have a report offer `table` as the numbers of this plot, in place of its bare coordinates."""
+    """Have a report offer `table` as the numbers of `ax`, in place of its bare coordinates."""
     _ATTACHED[ax] = table
     return ax
 

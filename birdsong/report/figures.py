@@ -38,7 +38,7 @@ def plain(text: object) -> str:
 
 
 def new_figure(width_in: float = 9.6, height_in: float = 3.6, **grid: Any) -> tuple[Figure, Any]:
-    """A figure for a report, and its axes. `grid` goes to `Figure.subplots`."""
+    """A figure of `width_in` by `height_in` inches, and its axes. `grid` goes to `subplots`."""
     figure = Figure((width_in, height_in), layout="constrained")
     axes = figure.subplots(**grid)
     for ax in figure.axes:
@@ -47,7 +47,7 @@ def new_figure(width_in: float = 9.6, height_in: float = 3.6, **grid: Any) -> tu
 
 
 def plot_spectrogram(source: Sound | Song, ax: Axes) -> Axes:
-    """Draw a spectrogram, with a song's syllables named along its top."""
+    """Draw the spectrogram of `source` on `ax`, with a song's syllables named along its top."""
     song = as_song(source)
     ax.imshow(
         spectrogram_db(song.sound),
@@ -80,7 +80,7 @@ def plot_spectrogram(source: Sound | Song, ax: Axes) -> Axes:
 def plot_transitions(
     bouts: Iterable[Sequence[Syllable | str]], ax: Axes, labels: Sequence[str] | None = None
 ) -> Axes:
-    """Draw which syllable follows which. An arrow's width is its share of what leaves its source.
+    """Draw on `ax` which syllable follows which in `bouts`. Wider arrows are likelier steps.
 
     Shares under 5% are left out. Pass the same `labels` to give two graphs one layout.
     """

@@ -34,7 +34,7 @@ _REAL = (
 
 
 def measurements_page(result: Measurements) -> Page:
-    """The tables, the cloud of durations, and a sample of each bird's or day's song."""
+    """The report on a `result` of `measure`: tables, durations, and a sample of each song."""
     birds, growing = result.birds, result.one_bird and len(result.birds) > 1
     title = birds.bird[0] if len(birds) == 1 else f"{len(birds)} birds"
     page = Page("One bird's development" if growing else f"The song of {title}")

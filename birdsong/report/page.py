@@ -41,6 +41,8 @@ class Page:
     Each figure, table and player can be saved from the page, and the field's words are explained
     where they first appear.
 
+    `title` and `subtitle` head it. Each method that adds something returns the page.
+
     Examples
     --------
     >>> page = Page("A pupil", "Tutored for 60 days")
@@ -55,38 +57,38 @@ class Page:
         self._terms = dict(TERMS)
 
     def summary(self, sentence: str) -> Page:
-        """Open the page with its finding, whatever has been added so far."""
+        """Open the page with a `sentence` that gives its finding, whatever has been added."""
         self._summary = sentence
         return self
 
     def define(self, meanings: Mapping[str, str]) -> Page:
-        """Explain more terms, each where the page first uses it."""
+        """Explain more terms, each where the page first uses it, from their `meanings`."""
         self._terms |= meanings
         return self
 
     def methods(self, record: Mapping[str, Any]) -> Page:
-        """Add a section of methods, from what the run writes as `run.json`."""
+        """Add a section of methods, from the `record` that the run writes as `run.json`."""
         return self.section("Methods", methods_paragraph(record))
 
     def section(self, title: str, text: str = "") -> Page:
-        """Start a section, which the page's contents list, with an opening paragraph."""
+        """Start a section, whose `title` the contents list, with an opening paragraph of `text`."""
         self._add("section", title=title)
         return self.text(text) if text else self
 
     def heading(self, title: str) -> Page:
-        """Add a heading within a section."""
+        """Add a heading within a section, with this `title`."""
         return self._add("heading", title=title)
 
     def text(self, text: str) -> Page:
-        """Add a paragraph."""
+        """Add a paragraph of `text`."""
         return self._add("text", text=text)
 
     def note(self, text: str) -> Page:
-        """Add a paragraph that stands out, such as a warning."""
+        """Add a paragraph of `text` that stands out, such as a warning."""
         return self._add("note", text=text)
 
     def notes(self, texts: Sequence[str]) -> Page:
-        """Add a section that lists what was skipped, if anything was, and say so at the top."""
+        """List `texts` on what was skipped, if there are any, and say so at the top."""
         if not texts:
             return self
         self.note("Some input was skipped or altered. The Notes below say which, and why.")
@@ -94,11 +96,14 @@ class Page:
         return self.section("Notes").table([{"Note": text} for text in texts])
 
     def highlights(self, values: Mapping[str, object]) -> Page:
-        """Add a row of headline figures, each over its name."""
+        """Add a row of headline `values`, each over its name."""
         return self._add("highlights", cells={name: _cell(v) for name, v in values.items()})
 
     def table(self, table: pd.DataFrame | Sequence[Mapping[str, Any]], caption: str = "") -> Page:
-        """Show the first `MOST_ROWS` rows of a data frame (without its index), or of dicts."""
+        """Show the first `MOST_ROWS` rows of `table`, over its `caption`.
+
+        It is a data frame, whose index is left out, or a list of dicts.
+        """
         if isinstance(table, Sequence):
             header = list(dict.fromkeys(name for row in table for name in row))
             rows = [[row.get(name) for name in header] for row in table]
@@ -117,7 +122,7 @@ class Page:
         )
 
     def figure(self, figure: Figure, caption: str = "", alt: str = "") -> Page:
-        """Add a matplotlib figure. Figures up to 5 inches wide sit side by side where they fit.
+        """Add a matplotlib `figure` over its `caption`. Those up to 5 inches wide share a row.
 
         `alt` describes it to a reader who cannot see it; by default, its titles and axes do. Its
         CSV holds what was drawn, or what `attach_numbers` gave.
@@ -132,7 +137,7 @@ class Page:
         )
 
     def player(self, source: Sound | Song, title: str = "") -> Page:
-        """Add a playable spectrogram."""
+        """Add a playable spectrogram of `source`, under `title` or else the song's name."""
         return self.players({title or as_song(source).name: source})
 
     def players(
@@ -140,7 +145,10 @@ class Page:
         sources: Mapping[str, Sound | Song] | Iterable[tuple[str, Sound | Song]],
         side_by_side: bool = False,
     ) -> Page:
-        """Add titled players on one time scale: one above the other, or two to a row."""
+        """Add a player for each of the titled `sources`, on one time scale.
+
+        They stand one above the other or, with `side_by_side`, two to a row.
+        """
         pairs = sources.items() if isinstance(sources, Mapping) else sources
         songs = [(title, as_song(source)) for title, source in pairs]
         span_s = max((song.sound.duration_s for _, song in songs), default=0)
@@ -160,7 +168,7 @@ class Page:
     _repr_html_ = fragment
 
     def write(self, path: str | PathLike[str]) -> None:
-        """Write the document."""
+        """Write the page to `path`, as one HTML file."""
         with replacing(path) as draft:
             draft.write_text(self.html(), encoding="utf-8", errors="replace")
 

@@ -29,7 +29,7 @@ _MARGIN_S = 0.02
 
 
 def plot_similarity_matrix(comparison: Comparison, ax: Axes) -> Axes:
-    """Draw the local similarity of a typical pair of bouts, with the similar sections over it.
+    """Draw on `ax` the local similarity and sections of a `comparison`'s typical pair of bouts.
 
     At most the first 4 s of the tutor's bout is shown.
     """
@@ -72,7 +72,7 @@ def typical_pair(comparison: Comparison) -> tuple[Song, Song]:
 
 
 def add_verdict(page: Page, comparison: Comparison) -> Page:
-    """Open the page with the sentence that says how good the copy is, and add its figures."""
+    """Open `page` with a sentence on how good the copy is, and the `comparison`'s main figures."""
     page.summary(verdict(comparison)).define(MEANINGS)
     copied, missed = len(comparison.copied), len(comparison.missed)
     return page.highlights(
@@ -86,7 +86,7 @@ def add_verdict(page: Page, comparison: Comparison) -> Page:
 
 
 def add_scores(page: Page, comparison: Comparison) -> Page:
-    """Add the scores, the fate of each syllable and the similarity matrix to the open section."""
+    """Add a `comparison`'s scores, syllable fates and matrix to the open section of `page`."""
     page.table(score_rows(comparison), yardsticks(comparison))
     page.define(MEANINGS)
     page.table(
@@ -105,7 +105,7 @@ def add_scores(page: Page, comparison: Comparison) -> Page:
 
 
 def comparison_page(comparison: Comparison) -> Page:
-    """The report of `birdsong compare`."""
+    """The report of `birdsong compare`, for a `comparison` of two birds."""
     page = Page(f"{comparison.pupil_name} against {comparison.tutor_name}")
     add_verdict(page, comparison)
     page.section(

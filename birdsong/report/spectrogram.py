@@ -27,7 +27,7 @@ def as_song(source: Sound | Song) -> Song:
 
 
 def label_colour(label: str) -> str:
-    """The colour of a syllable type, the same wherever it is shown."""
+    """The colour of the syllable type `label`, the same wherever it is shown."""
     if label in ("?", "subsong"):  # Neither is a type.
         return _COLOURS[-1]
     rank = ord(label) - ord("a") if len(label) == 1 else zlib.crc32(label.encode())
