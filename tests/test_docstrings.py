@@ -10,8 +10,9 @@ import birdsong
 import experiments
 import synth
 import xmc
+from birdsong import analysis, files, report
 
-PACKAGES = (birdsong, experiments, synth, xmc)
+PACKAGES = (birdsong, analysis, files, report, experiments, synth, xmc)
 OURS = tuple(package.__name__ for package in PACKAGES)
 
 
