@@ -86,13 +86,14 @@ def check_output(path: Place, run: object, force: bool, inputs: Iterable[Place])
         raise ValueError(f"{nearest} is a file; give -o the name of a folder.")
     if not os.access(nearest, os.W_OK):
         raise PermissionError(f"{path}: permission denied; choose another place with -o.")
-    earlier, listed = _read_marker(folder)
+    earlier, listed = read_marker(folder)
     if not force and earlier is None and next(visible_files(folder), None):
         raise ValueError(f"{path} already holds other files; {_FIX}")
     if not force and earlier not in (None, digest(run)):
         raise ValueError(f"{path} holds a different run; {_FIX}")
-    ours = {name: sha for name, sha in listed.items() if digest(folder / name) == sha}
-    if not force and (edited := sorted(listed.keys() - ours)):
+    found = {name: digest(folder / name) for name in listed if (folder / name).is_file()}
+    ours = {name: sha for name, sha in found.items() if sha == listed[name]}
+    if not force and (edited := sorted(found.keys() - ours)):
         raise ValueError(f"{Path(path, edited[0])} was edited since it was written; {_FIX}")
     for source in (Path(place).resolve() for place in inputs):
         if folder.is_relative_to(source):
@@ -104,7 +105,7 @@ def check_output(path: Place, run: object, force: bool, inputs: Iterable[Place])
 
 def holds_run(folder: Path, run: object) -> bool:
     """Whether `run` wrote `folder`."""
-    return _read_marker(folder)[0] == digest(run)
+    return read_marker(folder)[0] == digest(run)
 
 
 def remove_output(folder: Path, names: Iterable[str]) -> None:
@@ -116,8 +117,8 @@ def remove_output(folder: Path, names: Iterable[str]) -> None:
                 (folder / parent).rmdir()
 
 
-def _read_marker(folder: Path) -> tuple[str | None, dict[str, str]]:
-    """The run that wrote `folder`, and those of its files that are still there."""
+def read_marker(folder: Path) -> tuple[str | None, dict[str, str]]:
+    """The run that wrote `folder`, and the digest of each file as it was written."""
     try:
         marker: dict[str, Any] = json.loads((folder / MARKER).read_bytes())
         run, listed = marker["run"], dict(marker["files"])
@@ -126,8 +127,8 @@ def _read_marker(folder: Path) -> tuple[str | None, dict[str, str]]:
     if "open" in marker and (folder / "birds").is_dir():
         # Version 0.1 also listed whatever the user saved there while a sweep ran.
         listed = {name: listed[name] for name in listed.keys() & _COHORT_FILES}
-    inside = (name for name in listed if folder in (folder / name).resolve().parents)
-    return run, {name: listed[name] for name in inside if (folder / name).is_file()}
+    inside = folder.resolve()
+    return run, {n: sha for n, sha in listed.items() if inside in (folder / n).resolve().parents}
 
 
 def _nearest(path: Path) -> Path:

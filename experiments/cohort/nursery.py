@@ -17,7 +17,7 @@ import joblib
 
 from birdsong import Progress, Song, Tutor
 from birdsong.files import Place, Run, Settings, digest, output_folder
-from birdsong.files.output import MARKER, check_output, holds_run, remove_output
+from birdsong.files.output import MARKER, check_output, holds_run, read_marker, remove_output
 from birdsong.files.paths import expand_path
 from experiments.cohort.life import MEASURED, Life, Names, Raising, code_digest
 from experiments.cohort.own_code import Packed, written
@@ -86,8 +86,8 @@ def raise_cohort(
     name_of = Names(inputs, start and [digest(file) for file in sorted(start.glob("bird.*"))])
     names = {life: f"birds/{name_of(life)}" for life in lives}
     folder, kind = nursery.folder, {"cohort": command}
-    _make_room(set(names.values()), kind, run.places, nursery)
-    failures = _raise_missing(names, tutors, folder, nursery.workers, nursery.progress)
+    finished = _make_room(set(names.values()), kind, run.places, nursery)
+    failures = _raise_missing(names, finished, tutors, nursery)
     outcomes = [
         Outcome("", {}, failures[name].cause)
         if name in failures
@@ -101,46 +101,46 @@ def raise_cohort(
         raise ValueError(f"no bird could be raised: {outcomes[0].error}")
 
 
-def _make_room(wanted: set[str], kind: object, inputs: list[Path], nursery: Nursery) -> None:
-    """Leave the folder marked as this kind of cohort's, with no bird of ours that is not wanted."""
-    output, folder = nursery.output, nursery.folder
-    check_output(output, kind, nursery.force, inputs)
-    stale = sorted(_finished(folder) - wanted)
-    if stale and not nursery.force:
+def _make_room(wanted: set[str], kind: object, inputs: list[Path], nursery: Nursery) -> set[str]:
+    """Mark the folder as this kind of cohort's, and remove those of our birds that are not wanted.
+
+    Returns the wanted birds whose files are all there, as they were written.
+    """
+    output, folder, force = nursery.output, nursery.folder, nursery.force
+    check_output(output, kind, force, inputs)
+    places = {f"birds/{place.name}": place for place in folder.glob("birds/[!.]*")}
+    # A copy that the user made under another name is not ours.
+    stale = [b for b, p in places.items() if b not in wanted and holds_run(p, {"bird": p.name})]
+    if stale and not force:
         raise ValueError(
             f"{output} holds birds from another plan, other recordings or another version; "
             "choose another place with -o, or pass --force."
         )
-    ours = {bird: check_output(folder / bird, None, True, inputs) for bird in stale}
+    ours = [
+        f"{b}/{n}" for b in stale for n in (*check_output(places[b], None, True, inputs), MARKER)
+    ]
     if stale or not holds_run(folder, kind):
-        with output_folder(output, kind, nursery.force, inputs):
+        with output_folder(output, kind, force, inputs):
             pass  # The earlier tables go before the birds that they name.
-    for bird, files in ours.items():
-        # With his measurements gone first, a kill cannot leave half a bird who counts as finished.
-        order = sorted([*files, MARKER], key=lambda name: name != MEASURED)
-        remove_output(folder, (f"{bird}/{name}" for name in order))
-
-
-def _finished(folder: Path) -> set[str]:
-    """The birds that were raised here. A copy that the user made under another name is not one."""
-    birds = (file.parent for file in folder.glob(f"birds/[!.]*/{MEASURED}"))
-    return {f"birds/{bird.name}" for bird in birds if holds_run(bird, {"bird": bird.name})}
+    remove_output(folder, ours)
+    kept = {b: places[b] for b in sorted(wanted & places.keys())}
+    intact = {b: check_output(p, {"bird": p.name}, force, ()) for b, p in kept.items()}
+    return {b for b, files in intact.items() if files and files == read_marker(kept[b])[1]}
 
 
 def _raise_missing(
     names: dict[Life, str],
+    finished: set[str],
     tutors: Mapping[str, Tutor | Failure],
-    folder: Path,
-    workers: Workers,
-    progress: Progress,
+    nursery: Nursery,
 ) -> dict[str, Failure]:
     """Raise each generation in turn. Failures are not kept, so the next run tries them again."""
-    finished, failures = _finished(folder), dict[str, Failure]()
+    folder, workers, failures = nursery.folder, nursery.workers, dict[str, Failure]()
     lives = {name: life for life, name in names.items()}
     cores = workers.count or joblib.cpu_count()
 
     def report() -> None:
-        progress("Raising birds", len(finished) + len(failures), len(lives))
+        nursery.progress("Raising birds", len(finished) + len(failures), len(lives))
 
     def tutors_of(life: Life) -> tuple[Tutor | Failure, ...]:
         return tuple(tutors[key] for key in life.tutors.values())

@@ -194,6 +194,21 @@ def test_an_edited_table_is_kept_after_a_kill(plan, output):
     assert (output / "results.csv").read_text() == "corrected"
 
 
+def test_a_bird_who_lost_a_file_is_raised_again_but_not_over_an_edit(plan, output, finished):
+    song = next(iter(birth_times(output)))
+    song.unlink()
+    run_sweep(plan, output, workers=1)
+    assert song.read_bytes() == (finished / song.relative_to(output)).read_bytes()
+
+    song.write_text("trimmed")
+    with pytest.raises(ValueError, match=r"song\.wav was edited"):
+        run_sweep(plan, output, workers=1)
+    (song.parent / ".birdsong-run.json").unlink()  # As when --force has removed the rest of him.
+    with pytest.raises(ValueError, match="other files"):
+        run_sweep(plan, output, workers=1)
+    assert song.read_text() == "trimmed"
+
+
 def test_a_bird_who_tutors_the_next_plan_is_not_removed(plan, output):
     before = birth_times(output)
     with pytest.raises(ValueError, match="input"):
