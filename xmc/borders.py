@@ -8,11 +8,13 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from itertools import combinations
-from math import sqrt
+from math import hypot, sqrt
+from typing import Any, NamedTuple
 
 import numpy as np
 from scipy.spatial import KDTree
 
+from xmc import _border_kernels as kernels
 from xmc.categories import Events
 
 _N_NEIGHBOURS = 5
@@ -20,9 +22,6 @@ _WIDEST_TREE = 10  # With more columns, a tree is slower than measuring every di
 _LEAST_AGREEMENT, _CLOSE_AGREEMENT = 0.15, 0.7  # The correlation between two modes' votes.
 _LEAST_NEWS = 0.02  # The share of a gap's variance that another mode's cells explain.
 _REPEATED, _MOST_PROBES = 0.25, 200  # A step that this share of events can take too is a nuisance.
-_WINDOW = 0.18  # Density is counted this far to each side, as a share of the way between two sets.
-_STATIONS = (0.3, 0.4, 0.5, 0.6, 0.7)  # Where on that way a dip is looked for.
-_EDGES = np.add.outer([-_WINDOW, _WINDOW], [0, *_STATIONS, 1])
 # Levels are √(density at the border / density on either side).
 _HILL = 1.1  # A single hill, cut in two, stands at least this high.
 _FLAT = 0.86  # Above this, a dip is too shallow to part anything.
@@ -42,6 +41,9 @@ class Borders:
 
     def __init__(self, events: Events, cells: list[np.ndarray]):
         self._events, self._cells = events, cells
+        self._verdicts: dict[tuple[bytes, int, float], bool] = {}
+        self._stacked = np.array(cells, dtype=np.uintp)
+        self._n_cells = int(self._stacked.max()) + 1
         n, width = events.numbers.shape
         self._columns = {
             m: np.ascontiguousarray(rows.T) for m, rows in enumerate(events.modes) if rows.ndim == 2
@@ -52,73 +54,84 @@ class Borders:
             self.nearest = self._search(events.numbers, _N_NEIGHBOURS + 1)[1][:, 1:].copy()
         # Evidence is in standard errors. More events offer more borders to be fooled by, and
         # more columns offer more directions in which to find a dip by luck.
-        self._enough = np.sqrt(max(1.6 * np.log(n) - 4.5, 0))
-        self._enough_for_dip = np.hypot(self._enough, width**2 / 200)
+        self._enough = sqrt(max(1.6 * np.log(n) - 4.5, 0))
+        self._enough_for_dip = hypot(self._enough, width**2 / 200)
 
     def real(self, a: np.ndarray, b: np.ndarray, doubt: float = 0.0) -> bool:
-        """Whether masks `a` and `b` are two categories. `doubt` asks for more evidence."""
-        # The events of b come first, and then those of a.
-        both, n_b = np.concatenate([b.nonzero()[0], a.nonzero()[0]]), int(np.count_nonzero(b))
-        side = a[both].astype(float)
-        votes = [_votes(side, cells[both]) for cells in self._cells]
-        agreement = max(u @ v for u, v in combinations(votes, 2))
-        if agreement < max(_LEAST_AGREEMENT, (self._enough + doubt) / sqrt(len(side))):
-            return any(self._telling_gap(m, a, b, both, n_b) for m in self._columns)
+        """Whether the events at positions `a` and `b` are two categories.
+
+        `doubt` asks for more evidence.
+        """
+        both = np.concatenate([b, a])
+        case = both.tobytes(), len(b), doubt  # Settled categories come up again in each round.
+        if case not in self._verdicts:
+            self._verdicts[case] = self._judge(both, len(b), doubt)
+        return self._verdicts[case]
+
+    def _judge(self, both: np.ndarray, n_b: int, doubt: float) -> bool:
+        n_modes = len(self._cells)
+        work = np.zeros((n_modes, 2, self._n_cells)), np.empty((n_modes, len(both)))
+        agreement = kernels.agreement(self._stacked, both, n_b, *work)
+        if agreement < max(_LEAST_AGREEMENT, (self._enough + doubt) / sqrt(len(both))):
+            return any(self._telling_gap(m, both, n_b) for m in self._columns)
         if not self._columns or any(
-            _explained(side, symbols[both]) > 0.3 for symbols in self._events.symbols
+            _explained(np.arange(len(both)) >= n_b, symbols[both]) > 0.3
+            for symbols in self._events.symbols
         ):
             return True  # Symbols do not shade into each other.
         if agreement < _CLOSE_AGREEMENT:
             return self._thins_out(both, n_b, _FLAT, doubt)
         # Either the border explains why the modes agree so well, or they follow one path.
         lingering = self._lingering(both, n_b)
-        if lingering + 2 / sqrt(len(side)) < 0.3:
+        if lingering + 2 / sqrt(len(both)) < 0.3:
             return True
         # A line can fold a curved path into a shallow dip, which many events would make sure.
-        folded = lingering > 0.4 and len(side) > 1000
+        folded = lingering > 0.4 and len(both) > 1000
         return self._thins_out(both, n_b, _GAP if folded else _FLAT, doubt)
 
+    def touching(self, inside: np.ndarray, labels: np.ndarray, count: int) -> np.ndarray:
+        """Pairs of neighbours between each two of the `count` `labels` of the events `inside`."""
+        everyone = np.full(len(self.nearest), count)
+        everyone[inside] = labels
+        counts = np.zeros((count, count + 1))
+        kernels.count_contacts(everyone, inside, self.nearest, counts)
+        return counts[:, :count] + counts[:, :count].T
+
     def _thins_out(self, both: np.ndarray, n_b: int, flat: float, doubt: float) -> bool:
-        position = _discriminant(self._events.columns, both, n_b)[0]
-        level, error = _dip(position, n_b)
+        position = _discriminant(self._events.columns, both, n_b).position
+        medians = median(position[:n_b]), median(position[n_b:])
+        level, error = kernels.dip(position, *medians)
         below_hill = _HILL - level > (self._enough_for_dip + doubt) * error
         if below_hill and level - flat < (1 - doubt) * error:
             return True
         # This needs no straight border, so it parts rings and spirals.
-        across, within = self._crossings(both, n_b, position)
+        across, within = self._crossings(both, n_b, position, medians)
         return sqrt(_SEVERED * within) - sqrt(across) > 1.5 + doubt
 
     def _lingering(self, both: np.ndarray, n_b: int) -> float:
         """How much two modes still move together across the border, once the side is known."""
-        residuals = []
-        for columns in self._columns.values():
-            along = _discriminant(columns, both, n_b)[1] @ columns.take(both, axis=1)
-            for part in (along[:n_b], along[n_b:]):
-                part -= part.sum() / len(part)
-            residuals.append(along / (sqrt(along @ along) or 1))
+        residuals = [_discriminant(x, both, n_b).residual for x in self._columns.values()]
         return max((abs(u @ v) for u, v in combinations(residuals, 2)), default=0.0)
 
-    def _telling_gap(
-        self, mode: int, a: np.ndarray, b: np.ndarray, both: np.ndarray, n_b: int
-    ) -> bool:
+    def _telling_gap(self, mode: int, both: np.ndarray, n_b: int) -> bool:
         """Whether one mode has a gap here that is more than a nuisance.
 
         A nuisance cuts through every category alike. So carried across its slice it predicts no
         other mode, and the same step parts events elsewhere too.
         """
-        position, direction = _discriminant(self._columns[mode], both, n_b)
-        level, error = _dip(position, n_b)
+        position, _, direction = _discriminant(self._columns[mode], both, n_b)
+        level, error = kernels.dip(position, median(position[:n_b]), median(position[n_b:]))
         if level > _GAP or _FLAT - level < self._enough_for_dip * error:
             return False
-        along = direction @ self._columns[mode]
-        beyond = along > (_median(along[a]) + _median(along[b])) / 2
+        along, a, b = direction @ self._columns[mode], both[n_b:], both[:n_b]
+        beyond = along > (median(along[a]) + median(along[b])) / 2
         if beyond[a].mean() - beyond[b].mean() < 0.7:
             return False  # The gap runs through both sets, not between them.
         others = self._cells[:mode] + self._cells[mode + 1 :]
         if max(_explained(beyond, cells) for cells in others) > _LEAST_NEWS:
             return True
         own = self._cells[mode]
-        held = np.bincount(own, a | b)[own] > 0.1 * np.bincount(own)[own]
+        held = (np.bincount(own[both], minlength=own.max() + 1) > 0.1 * np.bincount(own))[own]
         if max(_explained(held, cells) for cells in others) <= _LEAST_NEWS:
             return False  # No other mode knows this part of the slice from the rest.
         return level < _CHASM and self._lone_step(mode, a, b, ~held)
@@ -138,17 +151,16 @@ class Borders:
         midway = loneliness(np.mean(centres, axis=0)[None])[0]
         return bool(midway > usual and arrivals.mean() < _REPEATED)
 
-    def _crossings(self, both: np.ndarray, n_b: int, position: np.ndarray) -> tuple[int, int]:
+    def _crossings(
+        self, both: np.ndarray, n_b: int, position: np.ndarray, medians: tuple[float, float]
+    ) -> tuple[float, float]:
         """Pairs of neighbours across the border, and the fewer across either set's own middle.
 
         As with Coen's self-distance, a set's two halves give the scale.
         """
-        half = np.full(len(self._events), 4)  # 0 and 1 are the halves of b, 2 and 3 those of a.
-        half[both[:n_b]] = position[:n_b] > _median(position[:n_b])
-        half[both[n_b:]] = 2 + (position[n_b:] > _median(position[n_b:]))
-        pairs = (5 * half[both])[:, None] + half.take(self.nearest.take(both, axis=0))
-        counts = np.bincount(pairs.ravel(), minlength=25).reshape(5, 5)
-        counts = counts + counts.T
+        # 0 and 1 are the halves of b, 2 and 3 those of a.
+        half = np.concatenate([position[:n_b] > medians[0], 2 + (position[n_b:] > medians[1])])
+        counts = self.touching(both, half, 4)
         return counts[:2, 2:4].sum(), min(counts[0, 1], counts[2, 3])
 
 
@@ -161,14 +173,6 @@ def _search(rows: np.ndarray) -> Callable[[np.ndarray, int], tuple[np.ndarray, n
     return NearestNeighbors(algorithm="brute").fit(rows).kneighbors
 
 
-def _votes(side: np.ndarray, cells: np.ndarray) -> np.ndarray:
-    """The side that the other events of each event's cell take, centred and of unit length."""
-    totals = np.bincount(cells, side) + side.sum() / len(side)
-    votes = (totals[cells] - side) / np.bincount(cells)[cells]
-    votes -= votes.sum() / len(votes)
-    return votes / (sqrt(votes @ votes) or 1)
-
-
 def _explained(side: np.ndarray, cells: np.ndarray) -> float:
     """The share of the variance of `side` that `cells` explain, less what luck could."""
     sizes, n = np.bincount(cells), len(side)
@@ -177,40 +181,23 @@ def _explained(side: np.ndarray, cells: np.ndarray) -> float:
     return (chi2 - freedom - 2.5 * np.sqrt(2 * freedom * (1 - freedom / n))) / (n - freedom)
 
 
-def _discriminant(columns: np.ndarray, both: np.ndarray, n_b: int) -> tuple[np.ndarray, np.ndarray]:
-    """Each event's place on Fisher's line as fitted without it, and the line's direction."""
-    x, n = columns.take(both, axis=1), len(both)
-    x -= x.sum(axis=1, keepdims=True) / n
-    y = np.full(n, n_b / n)
-    y[:n_b] -= 1
-    gram = x @ x.T
-    diagonal = gram.reshape(-1)[:: len(gram) + 1]
-    diagonal += 0.3 * diagonal.sum() / n + 1e-9
-    solved = np.linalg.inv(gram) @ x
-    direction, leverage = solved @ y, np.einsum("ij,ij->j", solved, x)
-    return (direction @ x - leverage * y) / (1 + 1e-9 - leverage), direction
+class _Line(NamedTuple):
+    """Fisher's line, as `kernels.discriminant` describes it."""
+
+    position: np.ndarray
+    residual: np.ndarray
+    direction: np.ndarray
 
 
-def _dip(position: np.ndarray, n_b: int) -> tuple[float, float]:
-    """The level of the clearest dip between the two sides' medians, and its standard error.
-
-    Density is compared with the geometric mean of its values at the medians, so that a rare
-    category on the flank of a common one still shows as a dip.
-    """
-    low, high = _median(position[:n_b]), _median(position[n_b:])
-    if high <= low:
-        return np.inf, 1.0
-    below, above = np.sort(position).searchsorted(low + (high - low) * _EDGES)
-    first, *between, last = (above - below + 0.5).tolist()
-    dips = []
-    for at, count in zip(_STATIONS, between, strict=True):
-        chord = first ** (1 - at) * last**at
-        error = sqrt(1 / chord + (1 - at) ** 2 / first + at**2 / last) / 2
-        dips.append((sqrt(count / chord), error))
-    return max(dips, key=lambda dip: (1 - dip[0]) / dip[1])
+def _discriminant(columns: np.ndarray, both: np.ndarray, n_b: int) -> _Line:
+    d = len(columns)
+    gram, work = np.empty((d + 1, d)), np.empty((d + 2, len(both)))
+    kernels.discriminant(columns, both, n_b, gram, work)
+    return _Line(work[-1], work[-2], gram[-1])
 
 
-def _median(values: np.ndarray) -> float:
-    """As `np.median`, which takes ten times as long on a few hundred values."""
-    ordered = np.sort(values)
-    return float(ordered[len(values) // 2] + ordered[(len(values) - 1) // 2]) / 2
+def median(values: np.ndarray) -> Any:
+    """As `np.median` along the first axis, which takes ten times as long on a few hundred."""
+    ordered = values.copy()
+    ordered.sort(axis=0)
+    return (ordered[len(values) // 2] + ordered[(len(values) - 1) // 2]) / 2

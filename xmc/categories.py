@@ -3,17 +3,20 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property
 from itertools import compress
+from math import log
+from typing import NamedTuple
 
 import numpy as np
 
 from xmc import _kernels
-from xmc.slices import lloyd
+from xmc.slices import groups, lloyd
 
 _MAX_PATCHES = 16
 _BLOCK_ROWS = 16384
+_NO_FAVOUR = np.empty((0, 0))
 
 
 @dataclass(frozen=True, eq=False)
@@ -26,7 +29,9 @@ class Events:
         return len(self.modes[0])
 
     def __getitem__(self, index: np.ndarray | slice) -> Events:
-        return Events([mode[index] for mode in self.modes])
+        if isinstance(index, slice):
+            return Events([mode[index] for mode in self.modes])
+        return Events([mode.take(index, axis=0) for mode in self.modes])
 
     @cached_property
     def numbers(self) -> np.ndarray:
@@ -51,8 +56,15 @@ class Events:
         return np.repeat(np.arange(len(widths)), widths)
 
 
-@dataclass(frozen=True, eq=False)
-class Patches:
+class Shared(NamedTuple):
+    """The events' `shares`, each patch's sum of them, and `totals` as in `_kernels.share_out`."""
+
+    shares: np.ndarray
+    sizes: np.ndarray
+    totals: np.ndarray
+
+
+class Patches(NamedTuple):
     """Elliptical patches that cover the categories. A round category needs just one.
 
     Each attribute has a row for each patch. `symbols` has Pr(symbol | patch) for each symbolic
@@ -67,40 +79,37 @@ class Patches:
 
     def probabilities(self, events: Events, present: Sequence[bool]) -> np.ndarray:
         """Pr(category | the modes that are `present`), shape (n, n_categories)."""
-        members = self.category[:, None] == np.arange(self.category.max() + 1)
         seen = np.asarray(present)
         columns, symbolic = seen[events.owner], seen[[mode.ndim == 1 for mode in events.modes]]
-        marginal = replace(
-            self,
+        marginal = self._replace(
             centre=np.ascontiguousarray(self.centre[:, columns]),
-            scatter=self.scatter[:, columns][:, :, columns],
+            scatter=np.ascontiguousarray(self.scatter[:, columns][:, :, columns]),
             symbols=list(compress(self.symbols, symbolic)),
         )
         known = list(compress(events.modes, seen)) or [np.empty((len(events), 0))]
-        blocks = [
-            marginal.shares(Events(known)[start : start + _BLOCK_ROWS])[0].T @ members
-            for start in range(0, len(events), _BLOCK_ROWS)
-        ]
-        return np.concatenate(blocks)
+        found = np.zeros((len(events), self.category[-1] + 1))
+        names, rows = np.unique(self.category, return_inverse=True)
+        for start in range(0, len(events), _BLOCK_ROWS):
+            block = slice(start, start + _BLOCK_ROWS)
+            found[block, names] = marginal.shared(Events(known)[block], rows).shares.T
+        return found
 
-    def shares(self, events: Events) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-        """Each event's share of each patch and its pull on it, shapes (n_patches, n), and `totals`.
+    def shared(self, events: Events, rows: np.ndarray, pulling: bool = False) -> Shared:
+        """Share `events` out among the patches, and sum patch k's shares in row `rows[k]`.
 
-        `_kernels.share_out` tells how `totals`, shape (2, n), give the event's density.
+        With `pulling`, each share is weighed by the event's pull on the patch.
         """
         (width, n), count = events.columns.shape, len(self.share)
-        shares, pull, totals = np.empty((count, n)), np.empty((count, n)), np.empty((2, n))
-        work = np.empty((width + 2, _kernels.BLOCK + count))
-        roots = self.scatter.copy()
-        _kernels.share_out(
-            events.columns, self.share, self.centre, roots, shares, pull, totals, work
-        )
+        favour = _NO_FAVOUR
         for table, cells in zip(self.symbols, events.symbols, strict=True):
-            shares *= table[:, cells]
-            chances = shares.sum(axis=0)
-            shares /= chances
-            totals[1] *= chances
-        return shares, pull, totals
+            favour = table.take(cells, axis=1) * (favour if favour.size else 1)
+        shares, sizes, totals = np.empty((rows[-1] + 1, n)), np.empty(2 * count), np.empty((2, n))
+        padded = -(-width // 4) * 4
+        roots = np.zeros((count, padded + 1, padded))
+        work = np.empty((2 * padded + 2 * count + 5, _kernels.BLOCK))
+        given = events.columns, favour, self.share, self.centre, self.scatter, rows, pulling
+        _kernels.share_out(*given, shares, sizes, totals, roots, work)
+        return Shared(shares, sizes[:count], totals)
 
 
 def cover(events: Events, labels: np.ndarray, rng: np.random.Generator | None = None) -> Patches:
@@ -109,12 +118,11 @@ def cover(events: Events, labels: np.ndarray, rng: np.random.Generator | None = 
     Categories keep their numbers. With `rng`, a category gets as many patches as pay for their
     parameters. Without, it gets one.
     """
-    category = np.flatnonzero(np.bincount(labels + 1)[1:])
-    patch = np.where(labels < 0, -1, np.searchsorted(category, labels))
+    category, patch = np.bincount(labels + 1)[1:].nonzero()[0], renumbered(labels)
     if rng is not None:
         counts: list[int] = []
-        for name in category:
-            inside = np.flatnonzero(labels == name)
+        known = np.flatnonzero(labels >= 0)
+        for inside in groups(known, labels[known]):
             parts = _parts(events[inside], rng)
             patch[inside] = sum(counts) + parts
             counts.append(parts.max() + 1)
@@ -128,20 +136,20 @@ def settle(events: Events, patches: Patches, n_steps: int) -> tuple[Patches, np.
     Returns the patches, with their categories numbered from zero, and each event's category.
     """
     for _ in range(n_steps):
-        shares, pull, _ = patches.shares(events)
-        sizes, category = shares.sum(axis=1), patches.category
-        if sizes.min() < 2:
+        category, each = patches.category, np.arange(len(patches.category))
+        pulls, sizes, _ = patches.shared(events, each, pulling=True)
+        shares = patches.shared(events, each).shares if events.symbols else pulls
+        if min(sizes.tolist()) < 2:
             alive = sizes >= min(2, sizes.max())
-            shares, pull, sizes, category = (
-                shares[alive],
-                pull[alive],
-                sizes[alive],
-                category[alive],
-            )
-        patches = _fitted(events, shares, pull, sizes, category)
-    patches = replace(patches, category=renumbered(patches.category))
-    members = patches.category[:, None] == np.arange(patches.category[-1] + 1)
-    return patches, (patches.shares(events)[0].T @ members.astype(float)).argmax(axis=1)
+            shares, pulls, sizes, category = (x[alive] for x in (shares, pulls, sizes, category))
+        patches = _fitted(events, shares, pulls, sizes, category)
+    if patches.category[-1] >= len(set(patches.category.tolist())):
+        patches = patches._replace(category=renumbered(patches.category))
+    labels = np.empty(len(events), dtype=np.intp)
+    _kernels.greatest(
+        patches.shared(events, patches.category).shares, np.empty(len(labels)), labels
+    )
+    return patches, labels
 
 
 def renumbered(labels: np.ndarray) -> np.ndarray:
@@ -153,16 +161,17 @@ def renumbered(labels: np.ndarray) -> np.ndarray:
 
 def _parts(events: Events, rng: np.random.Generator) -> np.ndarray:
     """The patch of each event of one category, with the count chosen by Schwarz's criterion."""
-    n, width = events.numbers.shape
-    cost = (1 + width * (width + 3) / 2) * np.log(n) / 2
+    width, n = events.columns.shape
+    cost = (1 + width * (width + 3) / 2) * log(n) / 2
     best, best_score = np.zeros(n, dtype=int), -np.inf
     for count in (1, 2, 4, 8, _MAX_PATCHES):
         if not width or n < 5 * (width + 1) * max(count, 2):
             break
-        parts = renumbered(lloyd(events.numbers, count, rng)) if count > 1 else best
-        peak, total = _around(events, parts, np.zeros(parts.max() + 1, dtype=int)).shares(events)[2]
-        score = (_kernels.TAILS + width) / 2 * np.log(peak).sum() + np.log(total).sum()
-        score -= count * cost
+        parts = renumbered(lloyd(events.columns.T, count, rng)) if count > 1 else best
+        one = np.zeros(parts.max() + 1, dtype=np.intp)
+        totals = _around(events, parts, one).shared(events, one).totals
+        peak, total = np.log(totals).sum(axis=1).tolist()
+        score = (_kernels.TAILS + width) / 2 * peak + total - count * cost
         if score > best_score:
             best, best_score = parts, score
         elif count >= 4:
@@ -172,25 +181,27 @@ def _parts(events: Events, rng: np.random.Generator) -> np.ndarray:
 
 def _around(events: Events, patch: np.ndarray, category: np.ndarray) -> Patches:
     """The patches that fit events which each lie in one `patch`, or in none if that is -1."""
-    members = (patch == np.arange(len(category))[:, None]).astype(float)
-    return _fitted(events, members, members, members.sum(axis=1), category)
+    members = np.zeros((len(category) + 1, len(patch)))  # The last row takes those in none.
+    members[patch, np.arange(len(patch))] = 1
+    sizes = np.bincount(patch + 1, minlength=len(members))[1:].astype(float)
+    return _fitted(events, members[:-1], members[:-1], sizes, category)
 
 
 def _fitted(
-    events: Events, shares: np.ndarray, pull: np.ndarray, sizes: np.ndarray, category: np.ndarray
+    events: Events, shares: np.ndarray, pulls: np.ndarray, sizes: np.ndarray, category: np.ndarray
 ) -> Patches:
     """The patches that fit events with these `shares` in them. Small ones lean on the rest."""
     (width, n), count = events.columns.shape, len(sizes)
-    # The pooled shape counts as this many events, so that no category sprawls over others.
-    # The patches of a winding category all point different ways, and keep their own shape.
-    plain = np.bincount(category)[category] <= 4
-    prior = 1 + width + width**2 / 4 + min(n / 45, 20.0) * plain
-    centre, scatter = np.empty((count, width)), np.empty((count, width, width))
+    share, centre, scatter = (
+        np.empty(count),
+        np.empty((count, width)),
+        np.empty((count, width, width)),
+    )
     work = np.empty(n + 1, dtype=np.uintp), np.empty((width + 1, n))
-    _kernels.shape_patches(events.columns, shares, pull, prior, sizes, centre, scatter, *work)
+    _kernels.shape_patches(events.columns, pulls, sizes, category, share, centre, scatter, *work)
     symbols = []
     for cells in events.symbols:
         counts = np.array([np.bincount(cells, share) for share in shares])
         counts = counts + (np.bincount(cells) + 1) / len(cells)
         symbols.append(counts / counts.sum(axis=1, keepdims=True))
-    return Patches(category, sizes / sizes.sum(), centre, scatter, symbols)
+    return Patches(category, share, centre, scatter, symbols)

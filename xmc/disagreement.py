@@ -235,9 +235,10 @@ def _nearest_two(row: np.ndarray, prototypes: np.ndarray) -> tuple[int, int]:
 
 
 @kernel
-def _move_border(row: np.ndarray, right: np.ndarray, wrong: np.ndarray, pace: np.ndarray) -> None:
+def _move_border(
+    row: np.ndarray, right: np.ndarray, wrong: np.ndarray, step: float, window: float
+) -> None:
     """Step the prototype `right` towards `row` and `wrong` away, if it lies near their border."""
-    step, window = pace[0], pace[1]
     to_right, to_wrong = _squared_distance(row, right), _squared_distance(row, wrong)
     near = abs(to_right - to_wrong) < 2 * np.sqrt(_squared_distance(right, wrong)) * window
     if near and min(to_right, to_wrong) > 0:
@@ -249,14 +250,19 @@ def _move_border(row: np.ndarray, right: np.ndarray, wrong: np.ndarray, pace: np
 
 @kernel
 def _learn(
-    row: np.ndarray, prototypes: np.ndarray, classes: np.ndarray, target: int, pace: np.ndarray
+    row: np.ndarray,
+    prototypes: np.ndarray,
+    classes: np.ndarray,
+    target: int,
+    pace: np.ndarray,
+    left: float,
 ) -> None:
-    """One step of LVQ2.1."""
+    """One step of LVQ2.1, with the share `left` of the training still to come."""
     i, j = _nearest_two(row, prototypes)
     if classes[j] == target:
         i, j = j, i
     if classes[i] == target and classes[j] != target:
-        _move_border(row, prototypes[i], prototypes[j], pace)
+        _move_border(row, prototypes[i], prototypes[j], pace[0] * left, pace[1] * left)
 
 
 @kernel
@@ -269,7 +275,7 @@ def _supervise(
     order: np.ndarray,
 ) -> None:
     for done, n in enumerate(order):
-        _learn(rows[n], prototypes, classes, targets[n], pace * (1 - done / len(order)))
+        _learn(rows[n], prototypes, classes, targets[n], pace, 1 - done / len(order))
 
 
 @kernel
@@ -284,9 +290,7 @@ def _teach_each_other(
         answers = (classes[0][winners[0]], classes[1][winners[1]])
         for m in range(2):
             target = answers[1 - m]
-            _learn(
-                modes[m][n], prototypes[m], classes[m], target, paces[m] * (1 - done / len(order))
-            )
+            _learn(modes[m][n], prototypes[m], classes[m], target, paces[m], 1 - done / len(order))
             weights[m][target, winners[m]] += _HEBBIAN_RATE
             for i in range(len(classes[m])):
                 weights[m][target, i] /= 1 + _HEBBIAN_RATE

@@ -81,7 +81,7 @@ class _Table:
 
     def reassigned(self, regions: np.ndarray) -> np.ndarray:
         self._update(regions)
-        alive = np.flatnonzero(self._totals[0])
+        alive = self._totals[0].nonzero()[0]
         if len(alive) > _FEW_REGIONS or not self._means.size:
             return regions
         means = self._means[alive]

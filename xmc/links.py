@@ -27,7 +27,8 @@ class Links:
     @property
     def counts(self) -> np.ndarray:
         """h(p, q), shape (a, b)."""
-        return self.halves.sum(axis=(1, 3))
+        pairs = self.halves[:, 0] + self.halves[:, 1]  # NumPy is slow to sum along short axes.
+        return pairs[..., 0] + pairs[..., 1]
 
     def reversed(self) -> Links:
         """The same links, from the target to the source."""

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
-from itertools import combinations_with_replacement
+from itertools import combinations_with_replacement, pairwise
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -120,7 +120,7 @@ def hypercluster(points: ArrayLike, n_cells: int, rng: np.random.Generator) -> S
     enough = max(_ROWS_PER_CELL * n_cells, 4000)
     if len(rows) > enough:
         rows = rows[rng.choice(len(rows), enough, replace=False)]
-    pending, centres = _groups(rows, lloyd(rows, n_cells, rng)), []
+    pending, centres = groups(rows, lloyd(rows, n_cells, rng)), []
     while pending:
         cell = pending.pop()
         halves = _halves(cell) if len(cell) > len(rows) / n_cells else []
@@ -163,16 +163,24 @@ def _halves(rows: np.ndarray) -> list[np.ndarray]:
     """Two-means from a cut across the longest axis."""
     columns = np.ascontiguousarray((rows - rows.sum(axis=0) / len(rows)).T)
     axis = columns[:, np.einsum("ij,ij->j", columns, columns).argmax()]
-    for _ in range(3):
-        axis = columns @ (axis @ columns)
-        axis /= abs(axis).max() or 1
+    scatter = columns @ columns.T
+    scatter /= scatter.trace() or 1
+    axis = scatter @ (scatter @ (scatter @ axis))
+    axis /= abs(axis).max() or 1
     side = _moved(columns, np.array([axis, -axis]) * abs(columns).max(), 4) == 1
-    return [half for half in (rows[side], rows[~side]) if len(half)]
+    return [half for half in (rows.compress(side, 0), rows.compress(~side, 0)) if len(half)]
 
 
-def _groups(rows: np.ndarray, labels: np.ndarray) -> list[np.ndarray]:
-    order = np.argsort(labels, kind="stable")
-    return np.split(rows[order], np.flatnonzero(np.diff(labels[order])) + 1)
+def order_of(labels: np.ndarray) -> np.ndarray:
+    """A stable argsort of labels from 0 up. NumPy sorts narrow integers by radix."""
+    return labels.astype(np.min_scalar_type(labels.max(initial=0))).argsort(kind="stable")
+
+
+def groups(rows: np.ndarray, labels: np.ndarray) -> list[np.ndarray]:
+    """The `rows` that have each label, for the labels from 0 up that are in use."""
+    ordered = rows.take(order_of(labels), axis=0)
+    ends = np.bincount(labels).cumsum().tolist()
+    return [ordered[start:stop] for start, stop in pairwise([0, *ends]) if stop > start]
 
 
 def finite_rows(points: ArrayLike) -> np.ndarray:
