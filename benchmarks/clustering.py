@@ -5,10 +5,15 @@ python benchmarks/clustering.py --speed
 """
 
 import argparse
+import os
 import time
 import tracemalloc
 import warnings
 from pathlib import Path
+
+from timing import AVX2, ONE_THREAD
+
+os.environ.update(AVX2 | ONE_THREAD)
 
 import numpy as np
 import pandas as pd
@@ -119,8 +124,8 @@ def print_speed():
         world = worlds.make(name)
         peers = ("HDBSCAN", "published", "mixture") if name in COMPARED else ("HDBSCAN",)
         taken = {method: seconds(method, world) for method in ("ours", *peers)}
-        for method in ("ours", "HDBSCAN") * 2:
-            if taken[method] < 1:  # A short time is easily disturbed, so take the best of three.
+        for method in ("ours", "HDBSCAN") * 4:
+            if taken[method] < 1:  # A short time is easily disturbed, so take the best of five.
                 taken[method] = min(taken[method], seconds(method, world))
         ratios = ", ".join(f"{peer} {taken[peer] / taken['ours']:.2f}×" for peer in peers)
         print(f"{name}, 4,000 rows: {taken['ours']:.3f} s. Peers take: {ratios}", flush=True)

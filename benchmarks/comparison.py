@@ -113,9 +113,7 @@ def altered_songs(birds):
 def against_vocalpy():
     sound = lasting(read_sound(birdsong.example("samba")), 10)
     theirs = vocalpy.Sound(sound.samples.astype(float), sound.rate_hz)
-    ours_s = seconds(lambda: birdsong.features(sound))
-    theirs_s = seconds(lambda: vocalpy.feature.sat(theirs))
-    print(f"\nFeatures of 10 s: {ours_s:.3f} s; vocalpy {theirs_s:.3f} s; {theirs_s / ours_s:.1f}x")
+    print("\nFeatures of 10 s, against vocalpy's")
     ours, sat = birdsong.features(sound), vocalpy.feature.sat(theirs).data
     loud = ours[ours.amplitude_db > -25]
     names = {

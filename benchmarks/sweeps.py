@@ -2,42 +2,26 @@
 
     python benchmarks/sweeps.py [--tutor TUTOR] [--birds N] [--experiments]
 
-Every worker is held to one thread. Memory is the peak over the command and its workers together.
+Every worker is held to one thread and to AVX2.
+Memory is the peak over the command and its workers together.
 """
 
 import argparse
 import json
-import os
-import sys
 import tempfile
-import time
-from contextlib import suppress
 from pathlib import Path
 
 import pandas as pd
-import psutil
+from timing import AVX2, ONE_THREAD, run_command
 
 from experiments.catalogue import tutoring_names
 from experiments.cohort.intervals import Interval
 
-ONE_THREAD = dict.fromkeys(["NUMBA_NUM_THREADS", "OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS"], "1")
-
 
 def run(*arguments):
     """The seconds and the peak megabytes that a command takes."""
-    command = [sys.executable, "-m", "birdsong.cli", *map(str, arguments)]
-    start_s, peak = time.perf_counter(), 0
-    with tempfile.TemporaryFile("w+") as log:
-        process = psutil.Popen(command, env=os.environ | ONE_THREAD, stdout=log, stderr=log)
-        while process.poll() is None:
-            with suppress(psutil.NoSuchProcess):
-                family = [process, *process.children(recursive=True)]
-                peak = max(peak, sum(member.memory_info().rss for member in family))
-            time.sleep(0.2)
-        if process.returncode:
-            log.seek(0)
-            sys.exit(log.read())
-    return time.perf_counter() - start_s, peak / 1e6
+    cost = run_command(arguments, AVX2 | ONE_THREAD)
+    return cost.wall_s, cost.peak_mb
 
 
 def sweep(tutor, birds, workers, settings=""):
