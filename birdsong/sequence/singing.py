@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from itertools import pairwise
+from itertools import chain, pairwise
 
 import numpy as np
 
@@ -18,6 +18,8 @@ LEAD_S = 0.05
 
 _BETWEEN_BOUTS_S = 0.6  # a little more than ends a bout
 _BREATH_S = 0.007  # for the pressure to rise or fall, and again for the labia to settle
+_WHOLE_MS = 10  # the shortest time that is a whole number of samples
+_STAGGER = 16  # such times, which fit well inside a pause
 _NAME = "Simulated pupil"
 
 
@@ -38,10 +40,11 @@ class Rendition:
 
 @dataclass(frozen=True, eq=False)
 class Composed:
-    """Each control's value at each millisecond, and where the syllables fall."""
+    """Each control's value at each millisecond, where the syllables fall, and where he rests."""
 
     values: np.ndarray
     syllables: tuple[Syllable, ...]
+    rests_ms: tuple[int, ...] = ()
 
     @property
     def duration_s(self) -> float:
@@ -97,7 +100,10 @@ def lasting(bouts: Iterator[Composed], duration_s: float) -> Composed:
             Syllable(s.onset_s + start_s, s.offset_s + start_s, s.label) for s in bout.syllables
         ]
         start_s += bout.duration_s + _BETWEEN_BOUTS_S
-    return Composed(np.concatenate(rows)[:-pause_ms], tuple(syllables))
+    # All lanes of the syrinx get one noise, so each bout starts at another time after its rest.
+    starts_ms = np.cumsum([len(bout) for bout in rows[:-1]], dtype=int)
+    rests_ms = _WHOLE_MS * (starts_ms // _WHOLE_MS - np.arange(len(starts_ms)) % _STAGGER)
+    return Composed(np.concatenate(rows)[:-pause_ms], tuple(syllables), tuple(rests_ms.tolist()))
 
 
 def perform(
@@ -111,6 +117,10 @@ def perform(
         return [
             Song(sound, bout.syllables, _NAME) for sound, bout in zip(sounds, bouts, strict=True)
         ]
+    # The syrinx is many times faster on pieces side by side, and a rest leaves it no memory.
     gestures = [synth.Gesture(voice.muscles(bout.values)) for bout in bouts]
-    sung = zip(synth.render(gestures, voice.body, seed), bouts, gestures, strict=True)
+    pieces = [np.split(g.values, bout.rests_ms) for g, bout in zip(gestures, bouts, strict=True)]
+    heard = iter(synth.render(map(synth.Gesture, chain(*pieces)), voice.body, seed))
+    sounds = [synth.Sound(np.concatenate([next(heard).samples for _ in own])) for own in pieces]
+    sung = zip(sounds, bouts, gestures, strict=True)
     return [Song(sound, bout.syllables, _NAME, gesture) for sound, bout, gesture in sung]
