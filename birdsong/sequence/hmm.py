@@ -9,6 +9,7 @@ from __future__ import annotations
 
 from collections import defaultdict
 from collections.abc import Iterator
+from itertools import count
 
 import numpy as np
 
@@ -17,7 +18,8 @@ from birdsong.protocols import Bout, ModelSong, State
 from birdsong.sequence.gaps import draw_gap_s
 from birdsong.sequence.remembered import PAUSE
 
-_DECK = 16  # Choices are dealt from decks of this many, so a few dozen bouts hold the tutor's mix.
+_DECK = 8  # Choices are dealt from decks of this many, so a few dozen bouts hold the tutor's mix.
+_GOLDEN = (5**0.5 - 1) / 2  # Steps of this size round a circle spread the most evenly.
 _LONGEST_BOUT = 1_000  # syllables; a loop that he cannot leave ends here
 _BREATH = 12  # songemes; he must breathe once he has sung so many in states that are still vague
 
@@ -79,6 +81,6 @@ def _chosen_with(transitions: np.ndarray, vague: np.ndarray, variability: float)
 
 
 def _even_draws(rng: np.random.Generator) -> Iterator[float]:
-    """Uniform draws, dealt from shuffled decks."""
-    while True:
-        yield from (rng.permutation(_DECK) + rng.random(_DECK)) / _DECK
+    """Uniform draws, dealt from shuffled decks. Each deck fills gaps that the others left."""
+    for offset in count(rng.random(), _GOLDEN):
+        yield from (rng.permutation(_DECK) + offset % 1) / _DECK

@@ -7,9 +7,9 @@ chance, and until then he goes on from that syllable as he used to.
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from functools import lru_cache
-from itertools import pairwise
+from itertools import cycle, pairwise
 
 import numpy as np
 
@@ -37,25 +37,32 @@ def found_joins(
 
 
 def within_joins(bouts: Sequence[_Bout], joins: Joins) -> list[_Bout]:
-    """`bouts`, as he would sing them with only these joins."""
-    habits = defaultdict(list)
+    """`bouts`, as he would sing them with only these joins.
+
+    If that would leave a syllable out, he sings as many bouts again by habit alone.
+    """
+    followers = defaultdict(list)
     for before, after in sorted(joins):
-        habits[before].append(after)
-    sung: list[_Bout] = []
-    for bout in bouts:
-        order, steps, place = [syllable for syllable, _ in bout], [bout[0]], 0
-        for n, (_, gap_s) in enumerate(bout[1:]):
-            last = steps[-1][0]
-            # He picks the bout up again wherever it next has the syllable that he has just sung.
-            places = (
-                [*range(place, len(order) - 1), *range(place)] if order[place] != last else [place]
-            )
-            place = next((p + 1 for p in places if order[p] == last), 0) % len(order)
-            if place and (last, order[place]) in joins:
-                steps.append((order[place], gap_s))
-            elif habits[last]:
-                steps.append((habits[last][n % len(habits[last])], gap_s))
-            else:
-                break
-        sung.append(steps)
+        followers[before].append(after)
+    habits = {before: cycle(afters) for before, afters in followers.items()}
+    sung = [_attempt(bout, joins, habits) for bout in bouts]
+    if {s for bout in bouts for s, _ in bout} - {s for bout in sung for s, _ in bout}:
+        sung += [_attempt(bout, frozenset(), habits) for bout in bouts]
     return sung
+
+
+def _attempt(bout: _Bout, joins: Joins, habits: Mapping[int, Iterator[int]]) -> _Bout:
+    """He follows `bout` where he has the join, and elsewhere his `habits`."""
+    order, steps, place = [syllable for syllable, _ in bout], [bout[0]], 0
+    for _, gap_s in bout[1:]:
+        last = steps[-1][0]
+        # He picks the bout up again wherever it next has the syllable that he has just sung.
+        places = [*range(place, len(order) - 1), *range(place)] if order[place] != last else [place]
+        place = next((p + 1 for p in places if order[p] == last), 0) % len(order)
+        if place and (last, order[place]) in joins:
+            steps.append((order[place], gap_s))
+        elif last in habits:
+            steps.append((next(habits[last]), gap_s))
+        else:
+            break
+    return steps

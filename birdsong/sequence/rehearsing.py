@@ -16,6 +16,7 @@ from birdsong.sequence.joins import found_joins
 from birdsong.sequence.remembered import MOST_STATES, PAUSE, Events, events_of
 
 _FIRST_GAP, _FIRST_PAUSE = 0.25, 0.03  # chances after a songeme, which give subsong's rhythm
+_FIRST_LEANING = 0.05  # No two songemes start quite equal, so one wins where nothing varies.
 _ITERATIONS = 2  # of Baum-Welch in a day
 _DAILY_WORK = 20e6  # states² × events; a greater song is rehearsed every few days, and harder
 _FAINTEST = 2e-3  # A transition that is rarer than this is lost.
@@ -73,7 +74,7 @@ def rehearsed(
         model = _Model(state["transitions"].astype(float), state["songemes"], state["roles"])
         waited = int(state["waited"])
     if not same_song:
-        _cover(model, events)
+        _cover(model, events, rng)
 
     change, waited = 1.0, waited + bool(plasticity)
     if plasticity and waited * _DAILY_WORK >= len(model.songemes) ** 2 * len(events.symbols):
@@ -105,7 +106,7 @@ def rehearsed(
     }
 
 
-def _cover(model: _Model, events: Events) -> None:
+def _cover(model: _Model, events: Events, rng: np.random.Generator) -> None:
     """Take up a song: remove states whose songeme it lacks, and add one for each new class."""
     model.remove(~np.isin(model.songemes, events.songemes))
     lacking = np.setdiff1d(events.symbols, model.symbols(events))
@@ -116,7 +117,8 @@ def _cover(model: _Model, events: Events) -> None:
     if not added:
         return
     sounding = model.songemes > PAUSE
-    guess = np.tile(sounding / sounding.sum(), (len(sounding), 1))
+    leaning = sounding * rng.lognormal(0, _FIRST_LEANING, len(sounding))
+    guess = np.tile(leaning / leaning.sum(), (len(sounding), 1))
     guess[sounding] *= 1 - _FIRST_GAP - _FIRST_PAUSE
     guess[sounding, 0] = _FIRST_PAUSE
     if (gaps := model.songemes < PAUSE).any():

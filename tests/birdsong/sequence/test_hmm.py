@@ -91,19 +91,28 @@ def test_gaps_depend_on_the_transition_and_vary_as_the_tutors_do():
 )
 def test_until_he_finds_a_join_he_goes_on_as_he_used_to(found, expected):
     joins = frozenset((ord(a), ord(b)) for a, b in ["ab", "bc", "ca", *found])
-    (bout,) = within_joins(song_of(["acbacb"]).bouts, joins)
-    assert "".join(chr(syllable) for syllable, _ in bout) == expected
+    first, *others = within_joins(song_of(["acbacb"]).bouts, joins)
+    assert "".join(chr(syllable) for syllable, _ in first) == expected
+    assert {chr(syllable) for bout in (first, *others) for syllable, _ in bout} == set("abc")
 
 
 def test_he_gains_a_new_orders_transitions_one_at_a_time():
-    old, new, rng = song_of(["abcabcabc"] * 4), song_of(["acbacbacb"] * 4), np.random.default_rng(2)
-    state, first_heard = learned(old), {}
-    for day in range(80):
-        state = SongHMM().learn(state, new, 1.0, rng)
-        text = " ".join(sung(new, state, 20))
-        first_heard = {p: day for p in ("ac", "cb", "ba") if text.count(p) > 10} | first_heard
-    assert len(set(first_heard.values())) == 3
-    assert Counter(sung(new, state, 50))["acbacbacb"] >= 45
+    old, new, steps = song_of(["abcabcabc"] * 4), song_of(["acbacbacb"] * 4), []
+    for rng in map(np.random.default_rng, range(5)):
+        state, first_heard = learned(old), {}
+        for day in range(80):
+            state = SongHMM().learn(state, new, 1.0, rng)
+            text = " ".join(sung(new, state, 20))
+            first_heard = {p: day for p in ("ac", "cb", "ba") if text.count(p) > 10} | first_heard
+        steps.append(len(set(first_heard.values())))
+        assert Counter(sung(new, state, 50))["acbacbacb"] >= 45
+    assert np.median(steps) == 3  # Two may fall on one day by chance.
+
+
+def test_with_no_variability_an_untaught_model_repeats_one_syllable():
+    state = learned(song_of(["abcd"] * 4), 0)
+    bouts = islice(SongHMM().bouts(state, 0, np.random.default_rng(0)), 30)
+    assert len({tuple(songemes) for bout in bouts for songemes, _ in bout}) == 1
 
 
 def test_without_the_hmm_order_is_lost_but_length_is_kept():
