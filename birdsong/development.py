@@ -32,7 +32,7 @@ _USUAL_MOST_S = (
     36_000.0  # of practice, unless more is asked for: a great repertoire gets fewer rounds
 )
 # Each part of each day has a random stream of its own, so one cannot disturb another.
-_BABBLE, _TRAITS, _LISTEN, _GROUND, _ORDER, _PRACTISE = range(6)
+_BABBLE, _TRAITS, _LISTEN, _GROUND, _ORDER, _PRACTISE, _INTRODUCE = range(7)
 
 
 def live(history: History, tutors: Mapping[str | None, Tutor], progress: Progress) -> History:
@@ -86,9 +86,8 @@ class _Life:
 
     def _rng(self, *part: int) -> np.random.Generator:
         seed, later = self.history.seed, self.history.later_seed
-        return np.random.default_rng(
-            [seed if later is None or part[0] == _BABBLE else later, *part]
-        )
+        inborn = part[0] in (_BABBLE, _INTRODUCE)
+        return np.random.default_rng([seed if later is None or inborn else later, *part])
 
     def _is_kept(self, day: int) -> bool:
         return day % DAYS_BETWEEN_STAGES == 0 or day in self.plan.keep_days
@@ -150,6 +149,8 @@ class _Life:
             vagueness = sqrt(self.parameters.sensitive_period.hearings_to_remember / hearings)
         heard = listening.attend(tutor, renditions, self.parts.ear, self.parameters)
         heard = self._imagination().version_of(heard, self.history.traits, vagueness)
+        habit = Imagination(self.parts, self.parameters, self._rng(_INTRODUCE))  # for every tutor
+        heard = habit.introduced(heard, self.history.traits.individuality)
         self._remember(heard, tutor.name, lesson.tutor)
         self.progress("Finding songemes", 1, 1)
 
@@ -209,8 +210,8 @@ class _Life:
                 sessions.append(Session(duration_s, then.exploration, then.pitch_shift_cents, rng))
         return sessions
 
-    def _rounds(self) -> int:
-        """Today's share of his practice."""
+    def _rounds(self) -> tuple[int, float]:
+        """Today's rounds of practice, and the share of a full round that each is worth."""
         learning, juvenile_days = self.parameters.learning, ADULT_DAY - RECALL_DAY
         round_s = RENDITIONS * sum(p.cuts[-1] for p in self.programs.values()) / FRAME_RATE_HZ
         practice_s = self.plan.practice_s
@@ -220,8 +221,10 @@ class _Life:
         daily = round(practice_s / round_s, 6) / juvenile_days
         if self.history.day - self.history.delay_days > ADULT_DAY:
             daily *= learning.adult_share
+        if self.history.day > ADULT_DAY and 0 < daily < 1:
+            return 1, daily  # An adult sings every day, so a brief manipulation reaches him.
         days = self.history.day - RECALL_DAY
-        return ceil(round(daily * days, 6)) - ceil(round(daily * (days - 1), 6))
+        return ceil(round(daily * days, 6)) - ceil(round(daily * (days - 1), 6)), 1.0
 
     def _sing(self, today: Conditions, kept: bool) -> float | None:
         """A day of song. On one that is `kept`, the result is how far he sounds from his memory."""
@@ -244,10 +247,12 @@ class _Life:
         if day == RECALL_DAY + 1:  # His first gestures have yet to be tried against the others.
             new = {slot: np.flatnonzero(p.owned).tolist() for slot, p in self.programs.items()}
 
-        rounds, target = self._rounds(), self._noise_target(today)
+        (rounds, effort), target = self._rounds(), self._noise_target(today)
         learning = self.parameters.learning
         drift = learning.drift_share if today.hearing else learning.deaf_drift_share
-        drift *= self.plan.drift * self._plasticity * min(rounds, 1)  # It comes with use.
+        drift *= self.plan.drift * self._plasticity * min(rounds, effort)  # It comes with use.
+        ordinary = self.parameters.population.practice_share**history.traits.individuality
+        rate = aptitude * ordinary * effort
         babbled = self.plan.conditions_on(RECALL_DAY - 1).pitch_shift_cents
         shift_cents = feedback.perceived_cents(
             history.expected_cents, babbled, self.parameters.feedback
@@ -262,7 +267,7 @@ class _Life:
                 rng,
             )
             if grown and variation.scale:
-                program = rehearsal.slept(program, adult, drift)
+                program = rehearsal.slept(program, adult, drift, self._youth)
             if learns and new[slot]:
                 program = rehearsal.auditioned(program, aim, new[slot])
             if learns and any(program.owned):
@@ -271,7 +276,7 @@ class _Life:
                     trigger = feedback.NoiseTrigger(
                         today.noise, self.parts.ear.bands_hz, self.parameters.feedback
                     )
-                program = rehearsal.practised(program, aim, rounds, variation, aptitude, trigger)
+                program = rehearsal.practised(program, aim, rounds, variation, rate, trigger)
             # He is renamed on any day, or his song would depend on which days are kept.
             if not kept and program.name == program.aim:
                 return program, np.empty(0)

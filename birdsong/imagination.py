@@ -4,12 +4,12 @@ from __future__ import annotations
 
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass, replace
-from itertools import count, islice
+from itertools import count, cycle, islice
 
 import numpy as np
 
 from birdsong.auditory.listening import Heard
-from birdsong.auditory.memory import Phrase, Template
+from birdsong.auditory.memory import Phrase, Spread, Template
 from birdsong.auditory.pitch import loudness, transposed
 from birdsong.auditory.templates import LOUD, percepts_of, threshold
 from birdsong.frames import FRAME_RATE_HZ, MARGIN, stretched
@@ -22,6 +22,9 @@ _OWN_TYPES = 4, 8  # Koch et al.'s isolates have 4 to 9 types.
 _OWN_BOUTS, _OWN_MOTIFS = 12, (1, 4)
 _OWN_LENGTHS_S, _OWN_GAPS_S = (0.04, 0.45), (0.025, 0.1)  # the range of a finch's
 _STUTTER, _SKIP = 0.3, 0.15  # With no model to keep to, he repeats and skips syllables by chance.
+_GAP_SPREAD = 0.2  # He keeps his own gaps as loosely as those between introductory notes.
+_OWN_LEVEL, _INTRODUCTORY_LEVEL = 0.7, 0.3  # of the loud parts of song, in amplitude
+_INTRODUCED = 0.25  # A song has introductory notes if this share of its bouts open with a repeat.
 
 
 @dataclass(frozen=True, eq=False)
@@ -39,7 +42,7 @@ class Imagination:
         gaps_s = dict(zip(labels, rng.uniform(*_OWN_GAPS_S, len(labels)), strict=True))
         phrases = [
             [
-                (label, float(gaps_s[label] * rng.lognormal(0, 0.2)))
+                (label, float(gaps_s[label] * rng.lognormal(0, _GAP_SPREAD)))
                 for label in labels * rng.integers(*_OWN_MOTIFS)
                 if not bout or rng.random() > _SKIP
                 for _ in range(rng.geometric(1 - _STUTTER))
@@ -49,18 +52,38 @@ class Imagination:
         syllables = {label: self._invention() for label in labels}
         return Heard(syllables, [phrase for phrase in phrases if phrase], frozenset(labels))
 
+    def introduced(self, heard: Heard, chance: float) -> Heard:
+        """With this `chance`, he leads into a song that lacks introductory notes by his own."""
+        preference, rng = self.parameters.preference, self.rng
+        repeating = [len(p) > 1 and p[0][0] == p[1][0] for p in heard.phrases]
+        if np.mean(repeating) >= _INTRODUCED or rng.random() >= chance:
+            return heard
+        name, gap_s = next(_own_labels(heard.syllables)), rng.uniform(*_OWN_GAPS_S)
+        note, phrases = self._sound(preference.introductory_s, _INTRODUCTORY_LEVEL), []
+        for phrase in islice(cycle(heard.phrases), max(len(heard.phrases), _OWN_BOUTS)):
+            labels = [name] * (1 + rng.poisson(preference.introductory_notes - 1)) + [phrase[0][0]]
+            lead = [(label, float(gap_s * rng.lognormal(0, _GAP_SPREAD))) for label in labels]
+            phrases.append([*lead, *phrase[1:]])
+        return Heard({**heard.syllables, name: note}, phrases, heard.invented | {name})
+
     def _invention(self) -> tuple[Template, np.ndarray]:
-        """A sound of subsong, of a length and a voice that he prefers."""
+        """A syllable of a length that he prefers."""
+        preference = self.parameters.preference
+        length_s = self.rng.lognormal(np.log(preference.syllable_s), preference.syllable_spread)
+        return self._sound(np.clip(length_s, *_OWN_LENGTHS_S), _OWN_LEVEL)
+
+    def _sound(self, length_s: float, level: float) -> tuple[Template, np.ndarray]:
+        """A sound of subsong, near his usual voice."""
         p, ear, muscles = self.parameters, self.parts.ear, self.parts.muscles
-        length_s = self.rng.lognormal(np.log(p.preference.syllable_s), p.preference.syllable_spread)
-        lengths = np.array([round(np.clip(length_s, *_OWN_LENGTHS_S) * FRAME_RATE_HZ)])
+        lengths = np.array([round(length_s * FRAME_RATE_HZ)])
         sounds = subsong.gestures(lengths, muscles, p.subsong, p.preference.reach, self.rng)
-        (commands,) = subsong.voiced(sounds, np.array([0.7 * LOUD**0.5]), muscles, self.rng)
+        (commands,) = subsong.voiced(sounds, np.array([level * LOUD**0.5]), muscles, self.rng)
         power, floor = (
             ear.spectra(muscles.sing(commands[None], self.rng)),
             threshold(ear, p.hearing),
         )
-        return Template(percepts_of(power[0], floor, ear), power[0], floor), power
+        spread = Spread(p.variability.pitch, p.preference.duration, p.variability.amplitude)
+        return Template(percepts_of(power[0], floor, ear), power[0], floor, spread), power
 
     def version_of(self, heard: Heard, traits: Traits, vagueness: float) -> Heard:
         """A tutor's song as this bird remembers it. `vagueness` adds to his usual errors."""

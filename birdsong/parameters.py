@@ -158,7 +158,8 @@ class Learning(Settings):
     retuning_ratio: Size = 0.7
     """The same, for a gesture that he already sings there. *Fitted* to finding 12."""
     consolidation: Share = 0.8
-    """The share of a day's bias that the program absorbs by the next. The rest is lost."""
+    """The share of a day's bias that an adult's program absorbs by the next. The rest is lost.
+    A juvenile's absorbs less, by as much as he has of youth."""
     drift_share: Size = 0.25
     """Each night a young bird's program slips by this share of one rendition's variation."""
     deaf_drift_share: Size = 1.1
@@ -170,7 +171,7 @@ class Learning(Settings):
 class Feedback(Settings):
     """Noise from outside, and a shift in what he hears of himself."""
 
-    noise_weight: Annotated[float, Field(ge=0, le=100)] = 6.5
+    noise_weight: Annotated[float, Field(ge=0, le=100)] = 12.0
     """How much noise counts beside his own reward. *Fitted* to finding 20."""
     eligibility_s: Seconds = 0.055
     """A command's eligibility for an outside reward fades by e in this. *Fitted* to finding 21."""
@@ -206,6 +207,12 @@ class Preference(Settings):
     """The share of that excess, and of a syllable's repeats, that an individual loses."""
     reach: Share = 0.6
     """His inventions keep this near to his usual voice, as a share of subsong's reach."""
+    duration: Share = 0.12
+    """The CV of an invention's length: with no model to keep to, that of introductory notes."""
+    introductory_s: Seconds = 0.055
+    """The usual length of an introductory note. Those of three recorded adults last 33 to 59 ms."""
+    introductory_notes: Annotated[float, Field(ge=1, le=20)] = 3.0
+    """How many of them begin a bout, on average, as in those adults."""
 
 
 class Population(Settings):
@@ -219,6 +226,10 @@ class Population(Settings):
     """The spread of his error in a remembered syllable's pitch."""
     duration: Share = 0.12
     """The same, for the logarithm of its length."""
+    practice_share: Share = 0.65
+    """How fast the usual one learns sounds, beside the gifted pupil. *Fitted* to finding 3."""
+    join_share: Share = 0.3
+    """The same for new transitions, which some never find. *Fitted* to finding 11."""
     trait_spread: Share = 0.35
     """The spread, between birds, of the logarithms of those errors and of learning rates."""
     variability_spread: Share = 0.15

@@ -119,4 +119,8 @@ class Parts:
 
         if self._is("sequencing", "random"):
             return RandomOrder()
-        return self._part("sequencing", lambda: SongHMM(self._parameters.order))
+        order, share = self._parameters.order, self._parameters.population.join_share
+        chance = order.join_chance * share**self._plan.individuality
+        return self._part(
+            "sequencing", lambda: SongHMM(order.model_copy(update={"join_chance": chance}))
+        )

@@ -59,7 +59,8 @@ class MotorControl:
         The share of the range around which he babbles.
     moves, power
         Pitch, or amplitude for "loudness", goes as this control to this power. Each voice has one
-        control of each kind, with a positive range.
+        control of each kind, with a positive range. Any number may move "noise", and he recalls
+        those at no more than `usual`.
     rest
         Its value between syllables, if it does not stay where it was.
     """
@@ -70,7 +71,7 @@ class MotorControl:
     step: float
     group: str = "source"
     usual: float = 0.5
-    moves: Literal["pitch", "loudness"] | None = None
+    moves: Literal["pitch", "loudness", "noise"] | None = None
     power: float = 1.0
     rest: float | None = None
 

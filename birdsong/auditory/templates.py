@@ -144,7 +144,7 @@ def _template(
     if len(heard) >= _FEWEST_FOR_SPREAD:
         cents = cents_above(loudness(power), mean, ear.bands_hz, _PITCH_REACH_CENTS)
         levels = np.log(power.sum(axis=(1, 2))) / 2
-        spread = Spread(*map(_spread, (cents * np.log(2) / 1200, np.log(durations_s), levels)))
+        spread = Spread(_spread(cents * np.log(2) / 1200), _pace(durations_s), _spread(levels))
     template = Template(
         percepts[nearest].mean(axis=0), np.maximum(mean**8 - floor, 0), floor, spread
     )
@@ -154,6 +154,15 @@ def _template(
 def _spread(values: np.ndarray) -> float:
     """A standard deviation that a few mistaken renditions do not inflate."""
     return max(float(1.4826 * np.median(np.abs(values - np.median(values)))), _FINEST_SPREAD)
+
+
+def _pace(durations_s: np.ndarray) -> float:
+    """The spread of a syllable's length, less the frame or so that comes from its soft edges.
+
+    His own edges are as soft, and add that again. They never account for more than half.
+    """
+    heard, edges = _spread(np.log(durations_s)), 1 / (FRAME_RATE_HZ * np.median(durations_s))
+    return float(np.sqrt(max(heard**2 - edges**2, heard**2 / 2)))
 
 
 @numba.njit(cache=True, nogil=True)

@@ -9,7 +9,7 @@ import numpy as np
 
 from birdsong.auditory.feedback import NoiseTrigger
 from birdsong.auditory.memory import Remembered, Template
-from birdsong.auditory.pitch import transposed
+from birdsong.auditory.pitch import loudness, transposed
 from birdsong.auditory.templates import percepts_of
 from birdsong.frames import stretched
 from birdsong.motor.program import Program
@@ -44,13 +44,26 @@ class Rehearsal:
         miss -= template.percepts
         return np.einsum("ntb,ntb->nt", miss, miss)
 
-    def slept(self, program: Program, adult: Variation, share: float) -> Program:
+    def _unlikeness(self, power: np.ndarray, template: Template) -> np.ndarray:
+        """As `_errors`, but in the listening slices' views, which leave out what practice mends.
+
+        A frame counts as much as it is loud.
+        """
+        ear, frames = self.parts.ear, power.shape[:2]
+        heard = transposed(power, ear.bands_hz, self.shift_cents).reshape(-1, power.shape[-1])
+        views, wanted = ear.views(heard), ear.views(template.power)
+        misses = (views[name].reshape(*frames, -1) - wanted[name] for name in views)
+        weights = np.square(loudness(template.power.sum(axis=1)))
+        return np.square(np.concatenate([*misses], axis=-1)).sum(axis=-1) * weights
+
+    def slept(self, program: Program, adult: Variation, share: float, youth: float) -> Program:
         """The program once it has absorbed yesterday's bias, and slipped.
 
-        It slips by this `share` of the way in which one of an `adult`'s renditions varies.
+        The more `youth` he has, the less it absorbs, and he wakes without the rest. It slips by
+        this `share` of the way in which one of an `adult`'s renditions varies.
         """
         exploration = adult.within_limits(program.exploration, None)
-        commands = program.commands + self.parameters.consolidation * program.bias
+        commands = program.commands + self.parameters.consolidation * (1 - youth) * program.bias
         commands += share * adult.of_commands(1, exploration, program.spread, self.rng)[0][0]
         slips = share * np.log([adult.of_duration(program.spread, self.rng) for _ in program.owned])
         stretch = np.clip(program.stretch + slips, -_MOST_STRETCH, _MOST_STRETCH)
@@ -58,10 +71,10 @@ class Rehearsal:
         return replace(program, commands=commands.clip(0, 1), bias=still, stretch=stretch)
 
     def auditioned(self, program: Program, aim: Remembered, places: Collection[int]) -> Program:
-        """He sings the map's offers for these songemes, and takes any that is plainly better."""
+        """He sings the map's offers for these songemes, and takes any that is near enough."""
         assert aim.offers is not None
         tries = np.concatenate([[program.commands + program.bias], aim.offers])
-        errors = self._errors(self._spectra(tries), aim.template)
+        errors = self._unlikeness(self._spectra(tries), aim.template)
         retuning = program.name != program.aim
         errors[0] *= self.parameters.retuning_ratio if retuning else self.parameters.switch_ratio
         for place in places:

@@ -89,6 +89,30 @@ def test_individuals_copy_loosely_and_differ(flashcam, gifted):
     assert np.ptp(scores) > 0.02
 
 
+def test_an_individual_leads_in_by_notes_of_his_own_unless_his_tutor_has_some(samba):
+    quick = {"individuality": 1, "babble_s": 1, "practice_s": 1}
+    bird = birdsong.learn(samba, **quick)
+    bouts = bird.phrases(40)
+    (note,) = {bout[0] for bout in bouts}
+    assert bird.origins[note] is None
+    counts = [bout.count(note) for bout in bouts]
+    assert 2 < np.mean(counts) < 4 and len(set(counts)) > 2
+
+    bird = birdsong.learn(stacks("aaaabc", PITCHES_HZ), seed=1, **quick)
+    assert all(bird.origins[bout[0]] for bout in bird.phrases(10))
+
+
+def test_a_juvenile_wakes_worse_than_he_fell_asleep_and_an_adult_does_not(flashcam, gifted):
+    def loss(evening):
+        day = evening.days[-1] + 1
+        morning = evening.grow(age_days=day, changes=[{"day": day, "singing": False}])
+        before, after = (match(flashcam[1], b.sing(variability=0)) for b in (evening, morning))
+        return before - after
+
+    juvenile = birdsong.learn(flashcam[0], sequencing="random", age_days=48)
+    assert loss(juvenile) > 0.02 > 0.005 > abs(loss(gifted))
+
+
 def stacks(order, pitches_hz):
     """A simulated tutor, whose harmonic stacks differ in pitch and length."""
     parts = []
@@ -162,6 +186,13 @@ def test_noise_teaches_one_syllable_unless_it_is_late_and_he_then_recovers(adult
     assert np.abs(others).max() < learned / 4
     assert after(103, 100)[2] < 0.4 * learned
     assert abs(after(108, 0)[2]) < learned / 4
+
+
+def test_noise_reaches_an_adult_on_any_day_however_little_he_practises(adult):
+    for day in (101, 102, 103):
+        changes = [{"day": day, "noise": {"syllable": "c"}}]
+        hit, spared = (adult.grow(age_days=day, practice_s=500, changes=c) for c in (changes, []))
+        assert cents(hit)[2] > cents(spared)[2] + 1
 
 
 def test_a_days_learning_is_a_bias_from_lman_until_the_program_absorbs_it(adult):

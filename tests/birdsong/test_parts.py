@@ -51,7 +51,7 @@ class Backwards:
 """
 FILES["more_constants"] = "GAP_S = 0.04"
 ALL = {
-    "practice": {"part": "hebbian:RewardHebbian", "rate": 0.8},
+    "practice": {"part": "hebbian:RewardHebbian", "rate": 0.5},
     "ear": {"part": "cochlea:Cochlea", "bands": 32},
     "voice": "buzzer:Buzzer",
     "motor_map": "more:Nearest",
@@ -118,7 +118,7 @@ def test_the_manuals_parts_learn_and_its_measure_measures_on_two_workers(lab):
 def test_objects_and_names_give_one_bird_who_saves_and_grows_as_if_never_saved(lab, samba):
     sys.path.insert(0, str(lab))
     objects = {role: find_code(name)() for role, name in ALL.items() if isinstance(name, str)}
-    objects["practice"] = find_code("hebbian:RewardHebbian")(rate=np.float64(0.8))
+    objects["practice"] = find_code("hebbian:RewardHebbian")(rate=np.float64(0.5))  # exact
     objects["ear"] = find_code("cochlea:Cochlea")(32)
     young = birdsong.learn(samba, age_days=47, **QUICK, **objects)
     young.save("young")

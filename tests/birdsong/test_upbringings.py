@@ -111,5 +111,5 @@ def test_noise_on_an_unknown_syllable_is_refused_before_he_lives(name):
 )
 def test_noise_may_name_a_syllable_that_is_yet_to_be_named(name, turns):
     noise, plan = {"day": 52, "noise": {"syllable": name}}, lessons(*turns)
-    hit, spared = (raised(lessons=plan, changes=c, practice_s=1500) for c in ([noise], []))
+    hit, spared = (raised(lessons=plan, changes=c, practice_s=3000) for c in ([noise], []))
     assert not np.array_equal(sound(hit), sound(spared))
