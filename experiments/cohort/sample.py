@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cache, cached_property
 from itertools import pairwise
 from typing import TYPE_CHECKING, Any
@@ -52,6 +52,7 @@ class Sample:
     tutors: Mapping[str, Tutor]
     earlier: Sample | None = None
     teacher: Tutor | None = None
+    _measured: dict[str, pd.DataFrame] = field(default_factory=dict, repr=False)
 
     @cached_property
     def heard(self) -> Tutor:
@@ -109,20 +110,32 @@ class Sample:
         return float(np.mean(distances)) if wild else np.nan
 
     @cached_property
-    def renditions(self) -> pd.DataFrame:
-        """A `syllable_table`, in which a syllable keeps the name that he has for it."""
-        return analysis.syllable_table(trimmed(self.bird.sing(duration_s=_TYPES_S)))
+    def named(self) -> Song:
+        """His song, in which a syllable keeps the name that he has for it."""
+        return trimmed(self.bird.sing(duration_s=_TYPES_S))
+
+    def _type(self, name: str) -> pd.DataFrame:
+        """One row of `types`. Most studies need no more, and pitch is slow to measure."""
+        if name not in self._measured:
+            own = tuple(s for s in self.named.syllables if s.label == name)
+            table = analysis.syllable_table(replace(self.named, syllables=own))
+            self._measured[name] = analysis.type_table(table).set_index("type")
+        return self._measured[name]
 
     @cached_property
     def types(self) -> pd.DataFrame:
-        return analysis.type_table(self.renditions).set_index("type")
+        """A `type_table` of his `named` song."""
+        import pandas as pd
+
+        return pd.concat(map(self._type, sorted({s.label for s in self.named.syllables})))
 
     def of_syllable(self, measure: str, label: str) -> float:
         """A measure of the syllable that was or will be `label`, or NaN if he sings none such."""
         if measure == "pitch_change_cents":
             now, then = (s.of_syllable("pitch_hz", label) for s in (self, self.earlier or self))
             return float(cents(np.divide(now, then)))
-        return float(self.types[measure].get(self.bird.name_of(label), np.nan))
+        name = self.bird.name_of(label)
+        return float(self._type(name)[measure].get(name, np.nan)) if name else np.nan
 
     def cents_above(self, other: Sample) -> pd.Series:
         """How much higher each of `other`'s pitched types is here."""

@@ -106,6 +106,7 @@ FINDINGS = (
             _more("how much less a night costs from day 90", "control.nights.overnight",
                   "juvenile.nights.overnight", 1, "the same", same_birds=True),
         ),
+        "The younger he is, the less of a day's bias his program absorbs overnight.",
     ),
     Finding(
         7, "Song is acquired from about day 25 to 65. A second tutor met on day 63 can be copied; "
@@ -132,7 +133,8 @@ FINDINGS = (
             _size("isolates' duration entropy", "isolate.adult.duration_entropy", 0.625, 0.086,
                   _SD),
         ),
-        "An isolate invents syllables by an inborn preference, and repeats and skips them.",
+        "An isolate invents syllables of loose length, and repeats and skips them. Individuals "
+        "add introductory notes.",
     ),
     Finding(
         9, "Pupils copy an isolate but change his song, and in three or four generations it nears "
@@ -168,7 +170,7 @@ FINDINGS = (
                   "reordered.order.new", "unswitched.order.new", 50, "most of his song"),
             Part("days from the first gain to the last", "reordered.serial.days_between_gains", 3,
                  why="the step between the days that are measured"),
-            Part("% of birds who still lack one", "reordered.serial.transitions_lacking", 10,
+            Part("% of individuals who still lack one", "ordinary.finish.transitions_lacking", 10,
                  why=_SOME, figure="share"),
         ),
     ),
@@ -194,12 +196,12 @@ FINDINGS = (
         "Williams 1990, Anim. Behav. 39:745",
         (
             Part("% of birds with over 5% of their syllables from each of two tutors",
-                 "two-tutors.sources.lesser_share", 50, why=_MOST, figure="share", over=5),
-            _more("the lesser tutor's %, over that in birds with one tutor",
-                  "two-tutors.sources.lesser_share", "control.sources.lesser_share", 5,
+                 "aviary.sources.lesser_share", 50, why=_MOST, figure="share", over=5),
+            _more("the second tutor's %, over that in birds with one tutor",
+                  "aviary.sources.lesser_share", "control.sources.lesser_share", 5,
                   "the same 5%"),
         ),
-        "Two tutors' syllables share the slots of one motif.",
+        "Several tutors' syllables share the slots of one motif.",
     ),
     Finding(
         14, "After early deafening, song is poorly structured and stays unstable.", _SCHARFF,
@@ -312,12 +314,12 @@ FINDINGS = (
         "He has a fast bias, and a program that absorbs it overnight.",
     ),
     Finding(
-        24, "Silencing LMAN lowers an adult's variability, to that of song directed at a female.",
-        "J. Neurophysiol. 104:2474 (2010), doi 10.1152/jn.00977.2009",
+        24, "Silencing LMAN lowers an adult's pitch variation by about a third, to that of song "
+        "directed at a female.", "J. Neurophysiol. 104:2474 (2010); the size is from an archive of "
+        "the Brainard lab whose fields were inferred",
         (
-            _more("% of his pitch CV that goes", "control.variation.usual",
-                  "control.variation.silenced", 10, _PLAIN, per="control.variation.usual",
-                  same_birds=True),
+            _size("% of his pitch CV that goes", "control.variation.usual", 33, 17, "half of it",
+                  than=("control.variation.silenced",), per="control.variation.usual"),
             _size("% by which it then exceeds directed song's", "control.variation.silenced", 0, 25,
                   "a quarter", than=("control.variation.directed",),
                   per="control.variation.directed"),

@@ -4,12 +4,14 @@ from __future__ import annotations
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from itertools import cycle, islice
 from typing import Any
 
 from birdsong.files.paths import EXAMPLES
 from experiments.cohort.sample import MAIN
 
 SECOND = "second"
+_ADULTS = MAIN, SECOND, "third", "fourth"
 LESION_DAY = 46  # He has heard his tutor and recalled the song, and has yet to practise it.
 SWITCH_DAY = 55
 SERIAL_DAYS = (*range(SWITCH_DAY - 1, 65), *range(66, 91, 3), 100, 110, 120)
@@ -20,7 +22,9 @@ _YOUNG_DAYS = (34, LESION_DAY, 48, 52)
 class Protocol:
     """`birds` individuals with these `settings`, each taught by a bird of the protocol `teacher`.
 
-    Unless `tutors` names others, the example finches take turns as the main tutor and the second.
+    Unless `tutors` names others, the example finches take turns as the main tutor, the second
+    and so on.
+    A study in `fewer` is slow or needs few birds, and has only so many of them.
     """
 
     meaning: str
@@ -28,10 +32,11 @@ class Protocol:
     birds: int = 8
     teacher: str = ""
     tutors: tuple[str, str] | None = None
+    fewer: Mapping[str, int] = field(default_factory=dict)
 
     def tutors_of(self, seed: int) -> dict[str, str]:
-        examples = [f"example:{list(EXAMPLES)[(seed + n) % len(EXAMPLES)]}" for n in range(2)]
-        return dict(zip((MAIN, SECOND), self.tutors or examples, strict=True))
+        examples = islice(cycle(f"example:{name}" for name in EXAMPLES), seed, None)
+        return dict(zip(_ADULTS, self.tutors or examples, strict=False))
 
 
 def _second(day: int, age_days: int, first: bool = True) -> dict[str, Any]:
@@ -39,10 +44,10 @@ def _second(day: int, age_days: int, first: bool = True) -> dict[str, Any]:
     return {"lessons": [{"stop_day": day}] * first + lessons, "age_days": age_days}
 
 
-def _serial(meaning: str, motif: str) -> Protocol:
+def _serial(meaning: str, motif: str, birds: int) -> Protocol:
     # The task starts from a bird who has the first song whole, which many individuals lack.
     settings = _second(SWITCH_DAY, 120) | {"keep_days": SERIAL_DAYS, "individuality": 0}
-    return Protocol(meaning, settings, birds=6, tutors=("simulated:abc", f"simulated:{motif}"))
+    return Protocol(meaning, settings, birds, tutors=("simulated:abc", f"simulated:{motif}"))
 
 
 def _lesion(**change: bool) -> dict[str, Any]:
@@ -52,9 +57,28 @@ def _lesion(**change: bool) -> dict[str, Any]:
 # The longest lives come first, so that no core is left with one at the end.
 PROTOCOLS = {
     "old": Protocol("tutored, and kept for two years", {"age_days": 729}, birds=4),
-    "control": Protocol("tutored from day 25 to 65", {"keep_days": _YOUNG_DAYS}, birds=12),
-    "reordered": _serial(f"a simulated tutor's ABC, and ACB from day {SWITCH_DAY}", "acb"),
-    "retuned": _serial("the same, with the new song's C two semitones higher", "ac+b"),
+    "control": Protocol(
+        "tutored from day 25 to 65",
+        {"keep_days": _YOUNG_DAYS},
+        birds=24,
+        fewer={
+            "subsong": 4,
+            "nights": 8,
+            "setting": 8,
+            "culture": 8,
+            "sources": 16,
+            "convergence": 12,
+            "deafening": 12,
+        },
+    ),
+    "reordered": _serial(f"a simulated tutor's ABC, and ACB from day {SWITCH_DAY}", "acb", 6),
+    "retuned": _serial("the same, with the new song's C two semitones higher", "ac+b", 12),
+    "ordinary": Protocol(
+        f"individuals, with ABC and then ACB from day {SWITCH_DAY}",
+        _second(SWITCH_DAY, 120) | {"keep_days": [SWITCH_DAY - 1]},
+        birds=32,
+        tutors=("simulated:abc", "simulated:acb"),
+    ),
     "unswitched": Protocol(
         "the simulated ABC throughout",
         {"lessons": [{"stop_day": 120}], "age_days": 120, "individuality": 0},
@@ -67,14 +91,16 @@ PROTOCOLS = {
     "nestling": Protocol(
         "tutored only before day 25", {"lessons": [{"start_day": 5, "stop_day": 25}]}, birds=4
     ),
-    "two-tutors": Protocol("two tutors at once", {"lessons": [{}, {"tutor": SECOND}]}),
+    "aviary": Protocol(
+        "four tutors at once", {"lessons": [{}, *({"tutor": name} for name in _ADULTS[1:])]}, 16
+    ),
     "playbacks-40": Protocol("40 playbacks a day", {"lessons": [{"playbacks_per_day": 40}]}, 6),
     "playbacks-240": Protocol("240 playbacks a day", {"lessons": [{"playbacks_per_day": 240}]}, 6),
-    "isolate": Protocol("no tutor", {"lessons": []}, birds=6),
+    "isolate": Protocol("no tutor", {"lessons": []}, birds=8),
     "generation-2": Protocol("tutored by an isolate", birds=6, teacher="isolate"),
     "generation-3": Protocol("tutored by an isolate's pupil", birds=6, teacher="generation-2"),
     "generation-4": Protocol("tutored by that bird in turn", birds=6, teacher="generation-3"),
     "juvenile": Protocol("tutored, and kept to day 50", {"age_days": 50}),
-    "deaf": Protocol(f"deafened on day {LESION_DAY}", _lesion(hearing=False)),
+    "deaf": Protocol(f"deafened on day {LESION_DAY}", _lesion(hearing=False), 16),
     "lesioned": Protocol(f"without LMAN from day {LESION_DAY}", _lesion(lman=False)),
 }

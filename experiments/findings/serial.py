@@ -12,7 +12,7 @@ import pandas as pd
 from birdsong import Bird, analysis
 from experiments.cohort.sample import cents, hear_pupil
 from experiments.cohort.simulated import RAISED_CENTS, simulated_song
-from experiments.findings.protocols import SERIAL_DAYS
+from experiments.findings.protocols import SERIAL_DAYS, SWITCH_DAY
 from experiments.findings.subject import Subject
 
 _NEW = ("ac", "cb", "ba")
@@ -27,11 +27,13 @@ def serial(subject: Subject) -> dict[str, float]:
         table = _sung(subject.bird.at(day))
         shares.append(new_shares(table))
         pitches_hz.append(table.pitch_hz[table["type"] == "c"].median())
-    steps, moved = np.array(shares), cents(np.array(pitches_hz) / pitches_hz[0]) / RAISED_CENTS
+    taught_hz = (
+        _models().pitch_hz[_models()["type"] == "c"].iloc[::2].median()
+    )  # Every other is C+.
+    steps, moved = np.array(shares), cents(np.array(pitches_hz) / taught_hz) / RAISED_CENTS
     gained = [_day_from(share >= _GAINED) for share in steps.T]
     return {
         "days_between_gains": max(gained) - min(gained),
-        "transitions_lacking": (steps[-1] < _GAINED).sum(),
         "moved": 100 * moved[-1],
         "days_in_between": days_in_between(moved),
         "pitch_day": _day_from(moved >= 0.5),
@@ -41,6 +43,21 @@ def serial(subject: Subject) -> dict[str, float]:
 
 def order(subject: Subject) -> dict[str, float]:
     return {"new": 100 * float(np.mean(new_shares(_sung(subject.bird))))}
+
+
+def finish(subject: Subject) -> dict[str, float]:
+    """The new transitions that he lacks in the end, if he has had all three syllables throughout.
+
+    The source, too, kept only birds who had learned the first song. His inventions are left out.
+    """
+    bird = subject.bird
+    for one in bird.at(SWITCH_DAY - 1), bird:
+        if not all(one.origins.get(one.name_of(label) or "") for label in "abc"):
+            return {}
+    table = analysis.syllable_table(subject.now.named, sound=False)
+    first_names = table["type"].map({bird.name_of(label): label for label in "abc"})
+    shares = new_shares(table.assign(type=first_names).dropna(subset="type"))
+    return {"transitions_lacking": sum(share < _GAINED for share in shares)}
 
 
 def days_in_between(moved: np.ndarray) -> int:

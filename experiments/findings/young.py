@@ -7,6 +7,7 @@ from itertools import combinations, pairwise
 import numpy as np
 import pandas as pd
 
+from birdsong import analysis
 from experiments.cohort.sample import MAIN, Sample
 from experiments.findings.protocols import LESION_DAY, SECOND
 from experiments.findings.subject import Subject, later, value
@@ -52,7 +53,7 @@ def time_constant(times: np.ndarray, excess: np.ndarray) -> float:
 
 def prototypes(subject: Subject) -> dict[str, float]:
     """Of unlike syllables that he sang in a row, how near the nearest two were, at two ages."""
-    tables = {day: subject.on(day).renditions.copy() for day in (48, 80, 90)}
+    tables = {day: analysis.syllable_table(subject.on(day).named) for day in (48, 80, 90)}
     for table in tables.values():
         table["duration_s"] = np.log(table.duration_s)
     return {f"apart_on_{day}": nearest_pair(tables[day], tables[90]) for day in (48, 80)}
