@@ -1,4 +1,4 @@
-"""A numba type that holds a float32 for each of `LANES` gestures, in vector registers.
+"""A numba type that holds a float32 for each of several gestures, in vector registers.
 
 Compiled code adds, multiplies and compares lanes as it would numbers, and may mix the two. LLVM
 splits each operation into the vectors that the processor has. The arithmetic is done in the order
@@ -21,36 +21,37 @@ from numba.extending import intrinsic, lower_builtin, models, register_model, ty
 LANES = 32
 """Enough independent work to hide the latency of an RK4 step. Twice as many are no faster."""
 
+STRIP = LANES // 2
+"""Lanes go in strips of this many, and a strip whose gestures have ended costs nothing."""
+
 TILE = 8
 """The side of the square that `scatter` transposes: one AVX2 register."""
 
 Lanes = Any  # The type exists only in compiled code.
 
-_VECTOR = ir.VectorType(ir.FloatType(), LANES)
 _intrinsic: Any = intrinsic  # Its stubs count the first parameter, which numba supplies.
 _FUSED = ("contract",)  # A product and a sum may become one instruction.
 
 
 class _LanesType(types.Type):
-    pass
-
-
-_KIND = _LanesType("Lanes")
+    def __init__(self, width: int) -> None:
+        super().__init__(f"Lanes({width})")
+        self.width = width
 
 
 @register_model(_LanesType)
 class _Model(models.PrimitiveModel):
     def __init__(self, manager: Any, kind: _LanesType) -> None:
-        super().__init__(manager, kind, _VECTOR)
+        super().__init__(manager, kind, ir.VectorType(ir.FloatType(), kind.width))
 
 
-def _spread(context: Any, builder: Any, value: Any, kind: Any) -> Any:
+def _spread(context: Any, builder: Any, value: Any, kind: Any, lanes: _LanesType) -> Any:
     """`value` if it has lanes, or else the same number in every lane."""
-    if kind == _KIND:
+    if kind == lanes:
         return value
     number = context.cast(builder, value, kind, types.float32)
-    first = builder.insert_element(_VECTOR(None), number, cgutils.int32_t(0))
-    return builder.shuffle_vector(first, first, ir.VectorType(cgutils.int32_t, LANES)(None))
+    first = builder.insert_element(context.get_value_type(lanes)(None), number, cgutils.int32_t(0))
+    return builder.shuffle_vector(first, first, ir.VectorType(cgutils.int32_t, lanes.width)(None))
 
 
 def _define(function: Callable, emit: Callable) -> None:
@@ -58,13 +59,13 @@ def _define(function: Callable, emit: Callable) -> None:
 
     @type_callable(function)
     def result_type(_: Any) -> Callable:
-        return lambda a, b: _KIND if _KIND in (a, b) else None
+        return lambda a, b: next((kind for kind in (a, b) if isinstance(kind, _LanesType)), None)
 
     def lower(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-        pairs = zip(values, signature.args, strict=True)
-        return emit(builder, *(_spread(context, builder, *pair) for pair in pairs))
+        pairs, lanes = zip(values, signature.args, strict=True), signature.return_type
+        return emit(builder, *(_spread(context, builder, *pair, lanes) for pair in pairs))
 
-    for kinds in ((_KIND, _KIND), (_KIND, types.Number), (types.Number, _KIND)):
+    for kinds in ((_LanesType,) * 2, (_LanesType, types.Number), (types.Number, _LanesType)):
         lower_builtin(function, *kinds)(lower)
 
 
@@ -86,13 +87,13 @@ _define(at_most, lambda builder, a, b: builder.select(builder.fcmp_ordered("<", 
 
 @type_callable(abs)
 def _type_of_abs(_: Any) -> Callable:
-    return lambda a: _KIND if a == _KIND else None
+    return lambda a: a if isinstance(a, _LanesType) else None
 
 
-@lower_builtin(abs, _KIND)
+@lower_builtin(abs, _LanesType)
 def _abs(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-    kind = ir.FunctionType(_VECTOR, [_VECTOR])
-    name = f"llvm.fabs.v{LANES}f32"
+    vector = values[0].type
+    kind, name = ir.FunctionType(vector, [vector]), f"llvm.fabs.v{vector.count}f32"
     return builder.call(cgutils.get_or_insert_function(builder.module, kind, name), values)
 
 
@@ -100,29 +101,35 @@ def _data(context: Any, builder: Any, kind: Any, array: Any) -> Any:
     return context.make_array(kind)(context, builder, array).data
 
 
-def _row(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-    data = _data(context, builder, signature.args[0], values[0])
-    return builder.gep(builder.bitcast(data, _VECTOR.as_pointer()), [values[1]])
+def _address(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+    start = builder.mul(values[1], cgutils.intp_t(LANES))
+    start = builder.add(start, builder.extract_value(values[2], 0))
+    address = builder.gep(_data(context, builder, signature.args[0], values[0]), [start])
+    vector = ir.VectorType(ir.FloatType(), STRIP * len(signature.args[2]))
+    return builder.bitcast(address, vector.as_pointer())
 
 
 @_intrinsic
-def load(_: Any, rows: Any, index: Any) -> Any:
-    """`rows[index]`, of a contiguous float32 array of shape (n, `LANES`). Nothing is checked."""
+def load(_: Any, rows: Any, index: Any, strips: Any) -> Any:
+    """Part of `rows[index]`, of a contiguous float32 array of shape (n, `LANES`), unchecked.
+
+    `strips` is a tuple of the first lanes of adjacent strips.
+    """
 
     def lower(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-        return builder.load(_row(context, builder, signature, values), align=4)
+        return builder.load(_address(context, builder, signature, values), align=4)
 
-    return _KIND(rows, types.intp), lower
+    return _LanesType(STRIP * len(strips))(rows, types.intp, strips), lower
 
 
 @_intrinsic
-def store(_: Any, rows: Any, index: Any, lanes: Any) -> Any:
-    """`rows[index] = lanes`, as for `load`."""
+def store(_: Any, rows: Any, index: Any, strips: Any, lanes: Any) -> Any:
+    """Write `lanes` where `load` reads."""
 
     def lower(context: Any, builder: Any, signature: Any, values: Any) -> None:
-        builder.store(values[2], _row(context, builder, signature, values), align=4)
+        builder.store(values[3], _address(context, builder, signature, values), align=4)
 
-    return types.void(rows, types.intp, _KIND), lower
+    return types.void(rows, types.intp, strips, lanes), lower
 
 
 @_intrinsic

@@ -97,7 +97,10 @@ def saddle_node_tension(pressure: ArrayLike) -> np.ndarray:
     The curve is α = 2x³ − x², β = 2x − 3x². Just above it the sound is a low harmonic stack; far
     above it, a tone.
     """
-    x = (1 + 2 * np.cosh(np.arccosh(1 + 54 * np.asarray(pressure)) / 3)) / 6
+    rise = 54 * np.asarray(pressure)
+    # Cardano's formula. NumPy has vector loops for exp and log, but not for cbrt or cosh.
+    root = np.exp(np.log(1 + rise + np.sqrt(rise * (rise + 2))) / 3)
+    x = (1 + root + 1 / root) / 6
     return x * (2 - 3 * x)
 
 
@@ -115,7 +118,7 @@ def _render(commands: np.ndarray, lengths_ms: np.ndarray, body: Body, seed: Seed
     spans = np.column_stack(
         [lengths_ms.cumsum() - lengths_ms, lengths_ms, counts.cumsum() - counts]
     )
-    spans = spans[np.argsort(lengths_ms)]  # Lanes run together, so like lengths share a call.
+    spans = spans[np.argsort(-lengths_ms)]  # Lanes run together, so like lengths share a call.
     commands = np.ascontiguousarray(commands).view()
     commands.flags.writeable = False  # One type of array means one compiled kernel.
     echo_samples = 2 * body.trachea_cm / _SOUND_CM_PER_S * RATE_HZ

@@ -46,6 +46,7 @@ _RANGES = {  # beyond the bird's. The gating leaves 12 dB for a louder playback.
     "beak_q": (0.3, 20.0),
     "gape": (0.003, 1.0),
 }
+_INSIDE = 1.00001  # A value that rounding takes past its limit sends `synth` on a slow check.
 _ALL = np.ones(len(Syrinx.controls), bool)
 # These leave the labia's phase alone, so their effect is smooth and stays where it is.
 _TIMBRE = np.array([c.name not in ("pressure", "tension", "roughness") for c in Syrinx.controls])
@@ -58,7 +59,9 @@ class _Side(Syrinx):
     """One side of the syrinx, with its full ranges. It sounds only from `start` until `stop` ms."""
 
     controls = tuple(  # type: ignore[assignment]
-        replace(c, low=_RANGES[c.name][0], high=_RANGES[c.name][1]) if c.name in _RANGES else c
+        replace(c, low=_RANGES[c.name][0] * _INSIDE, high=_RANGES[c.name][1] / _INSIDE)
+        if c.name in _RANGES
+        else c
         for c in Syrinx.controls
     )
 

@@ -1,14 +1,14 @@
 import numba
 import numpy as np
 
-from synth._lanes import LANES, TILE, at_least, at_most, load, scatter, store
+from synth._lanes import LANES, STRIP, TILE, at_least, at_most, load, scatter, store
 
 
 def test_lanes_compute_as_numpy_does():
     @numba.njit
     def compute(rows):
-        a, b = load(rows, 0), load(rows, 1)
-        store(rows, 2, at_most(at_least((2 - a) * b + abs(a) / (b + 0.5), -1), a))
+        a, b = load(rows, 0, (0, STRIP)), load(rows, 1, (0, STRIP))
+        store(rows, 2, (0, STRIP), at_most(at_least((2 - a) * b + abs(a) / (b + 0.5), -1), a))
 
     rows = np.random.default_rng(0).normal(size=(3, LANES)).astype(np.float32)
     a, b, _ = rows
