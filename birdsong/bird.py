@@ -25,6 +25,7 @@ from birdsong.files import (
 )
 from birdsong.history import History, Stage
 from birdsong.parts import Parts, admit_parts, own_parts, parts_digests
+from birdsong.raising import as_tutor, awaits_main_tutor, raised
 from birdsong.saved import TUTOR_RECORD, read_history, recorded_tutor, tutor_record, write_history
 from birdsong.sequence import singing
 from birdsong.singer import Singer
@@ -289,10 +290,10 @@ class Bird:
         if any(change.day <= today for change in asked.changes):
             raise ValueError(f"he is {today} days old; give each change a later day.")
         lessons, main = given.get("lessons", ()), self.tutor
-        if sources and not lessons and _awaits_main_tutor(self.history):
-            main = _heard(sources, progress)
+        if sources and not lessons and awaits_main_tutor(self.history):
+            main = as_tutor(sources, progress)
         elif sources:
-            tutor = _heard(sources, progress)
+            tutor = as_tutor(sources, progress)
             key = f"{tutor.name}, met after day {today}"
             heard = {**(heard or {}), key: tutor}
             lessons = lessons or (Lesson(stop_day=LAST_DAY),)
@@ -307,16 +308,14 @@ class Bird:
         later_seed = self.history.later_seed if seed is None else check_seed(seed)
         history = replace(self.history, later_seed=later_seed, upbringing=plan)
         own_parts(plan)
-        if main is None and self._tutor_record and _awaits_main_tutor(history):
+        if main is None and self._tutor_record and awaits_main_tutor(history):
             with suppress(ValueError):
                 main = self.find_tutor()
         # He needs no files of a tutor whom he was too old or too deaf to attend to.
         missed = {one.tutor for one in past.lessons if one.tutor and one.start_day <= today}
         missed -= {*(heard or ()), *(one.tutor for one in lessons)}
         gone = {name for name in missed if not find_path(name).exists()}
-        return replace(
-            self, history=_raised(history, main, heard or {}, progress, gone), tutor=main
-        )
+        return replace(self, history=raised(history, main, heard or {}, progress, gone), tutor=main)
 
     def save(self, path: Place, force: bool = False) -> None:
         """Write the bird and his `song.wav` into the folder `path`, whole or not at all.
@@ -387,8 +386,8 @@ def learn(
     birth = History(check_seed(seed), check_settings(settings, Upbringing))
     own_parts(birth.upbringing)  # A part that cannot be built is refused before any work.
     how = {"annotations": annotations, "examples": examples, "ignore": ignore, "channel": channel}
-    tutor = _heard(sources, progress, **how) if sources else None
-    return Bird(_raised(birth, tutor, heard or {}, progress), tutor)
+    tutor = as_tutor(sources, progress, **how) if sources else None
+    return Bird(raised(birth, tutor, heard or {}, progress), tutor)
 
 
 def load(path: Place, allow: Place | Iterable[Place] = ()) -> Bird:
@@ -407,52 +406,3 @@ def _checked_s(duration_s: float) -> float:
     if not 0 < duration_s <= LONGEST_S:
         raise ValueError(f"duration_s is {duration_s}; use more than 0, up to {LONGEST_S:g}.")
     return duration_s
-
-
-def _heard(sources: tuple[Source | Tutor, ...], progress: Progress, **how: Any) -> Tutor:
-    from birdsong.segmentation import hear
-
-    if len(sources) == 1 and isinstance(sources[0], Tutor):
-        return sources[0]
-    return hear(*sources, progress=progress, **how)  # type: ignore[arg-type]
-
-
-def _awaits_main_tutor(history: History, by_day: int = LAST_DAY) -> bool:
-    """Whether a lesson that names no tutor is still to start, and he has not met that tutor."""
-    met = any(memory.tutor is not None and memory.key is None for memory in history.memories)
-    lessons = [lesson for lesson in history.upbringing.lessons if lesson.tutor is None]
-    return not met and any(history.day < lesson.start_day <= by_day for lesson in lessons)
-
-
-def _raised(
-    history: History,
-    main: Tutor | None,
-    heard: Mapping[str, Tutor],
-    progress: Progress,
-    gone: Iterable[str] = (),
-) -> History:
-    from threadpoolctl import threadpool_limits
-
-    from birdsong.development import live
-
-    tutors: dict[str | None, Tutor] = {}
-    known = {memory.key for memory in history.memories if memory.tutor is not None}.union(gone)
-    for lesson in history.upbringing.lessons:
-        if lesson.tutor in known or lesson.tutor in tutors or lesson.stop_day <= history.day + 1:
-            continue
-        if lesson.tutor is not None:
-            tutors[lesson.tutor] = heard.get(lesson.tutor) or _heard((lesson.tutor,), progress)
-        elif main is not None:
-            tutors[None] = main
-        elif history.day < 0:
-            raise ValueError(
-                "no tutor was given; name a recording, or set lessons = [] for an isolate."
-            )
-        elif _awaits_main_tutor(history, history.upbringing.last_day):
-            raise ValueError(
-                f"he has a lesson from day {lesson.start_day} with a tutor whom he has yet to "
-                "meet; name that tutor's recordings."
-            )
-    # The bird has threads of his own, and sums must not depend on how a BLAS library splits them.
-    with threadpool_limits(1):
-        return live(history, tutors, progress)
