@@ -15,6 +15,7 @@ from typing import Any
 import numpy as np
 import soundfile
 
+from birdsong.files.output import MARKER
 from birdsong.files.paths import Place, find_path
 from synth import Sound
 
@@ -61,6 +62,24 @@ def find_audio(folder: Path) -> list[Path]:
         ),
         key=Path.as_posix,
     )
+
+
+def tutor_audio(folder: Path) -> tuple[list[Path], list[Path]]:
+    """The recordings that `folder` stands for, and the folders of ours in it that are left out."""
+    if (song := saved_song(folder)) is not None:
+        return [song], []
+    files = find_audio(folder)
+    within = {folder / parent for file in files for parent in file.relative_to(folder).parents[:-1]}
+    outputs = {f for f in within if (f / MARKER).is_file() or (f / "bird.npz").is_file()}
+    if own := [file for file in files if outputs.isdisjoint(file.parents)]:
+        return own, sorted(f for f in outputs if outputs.isdisjoint(f.parents))
+    return files, []  # A folder of nothing but a pupil's songs is meant as a tutor.
+
+
+def saved_song(folder: Path) -> Path | None:
+    """If `folder` holds a saved bird, his song, which stands for him without his babble."""
+    song = folder / "song.wav"
+    return song if (folder / "bird.npz").is_file() and song.is_file() else None
 
 
 def read_sound(path: Place, channel: int | None = None) -> Sound:

@@ -12,7 +12,7 @@ from pathlib import Path
 from typing import Any
 
 from birdsong.files.annotations import SUFFIXES
-from birdsong.files.audio import cbin_header, find_audio
+from birdsong.files.audio import cbin_header, tutor_audio
 from birdsong.files.hashing import digest
 from birdsong.files.output import output_folder
 from birdsong.files.paths import Place, find_path, visible_files
@@ -89,7 +89,7 @@ def _paths(places: Iterable[object]) -> list[Path]:
 
 
 def _recordings_at(place: Path) -> list[Path]:
-    sounds = find_audio(place) if place.is_dir() else [place]
+    sounds = tutor_audio(place)[0] if place.is_dir() else [place]
     return sounds + [cbin_header(path) for path in sounds if path.suffix.lower() == ".cbin"]
 
 

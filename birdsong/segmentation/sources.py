@@ -14,8 +14,7 @@ from typing import Any
 import numpy as np
 
 from birdsong.files import digest, find_path
-from birdsong.files.audio import Track, find_audio, open_track
-from birdsong.files.output import MARKER
+from birdsong.files.audio import Track, open_track, saved_song, tutor_audio
 from birdsong.files.paths import visible_files
 from birdsong.song import Song
 from synth import Sound
@@ -112,19 +111,13 @@ def _takes_at(path: Path, channel: int | None, skipped: list[str]) -> list[Take]
         raise FileNotFoundError(f"{path}: there is no such file or folder; check the path.")
     if not path.is_dir():
         return [Take(path.stem, path, channel)]
-    if (path / "bird.npz").is_file() and (path / "song.wav").is_file():
-        return [Take("song", path / "song.wav", channel)]  # A saved bird, without his babble.
-    files = find_audio(path)
-    folders = {path / parent for file in files for parent in file.relative_to(path).parents[:-1]}
-    outputs = {f for f in folders if (f / MARKER).is_file() or (f / "bird.npz").is_file()}
-    # A folder of nothing but a pupil's songs is meant as a tutor.
-    if outputs and (own := [file for file in files if outputs.isdisjoint(file.parents)]):
-        files = own
-        skipped += [
-            f"{folder}: birdsong wrote this folder, so it holds no recordings of the tutor."
-            for folder in outputs
-            if outputs.isdisjoint(folder.parents)
-        ]
+    if song := saved_song(path):
+        return [Take("song", song, channel)]
+    files, outputs = tutor_audio(path)
+    skipped += [
+        f"{folder}: birdsong wrote this folder, so it holds no recordings of the tutor."
+        for folder in outputs
+    ]
     read = {file.with_suffix("") for file in files}
     unread = [
         f"{file}: {file.suffix} files are not read; convert it to WAV or FLAC."

@@ -54,6 +54,17 @@ def test_inputs_may_move_but_not_change_their_names(lab, tmp_path):
     assert run_in(moved, annotations="marks").identity != before
 
 
+@pytest.mark.parametrize("sign", ["bird.npz", ".birdsong-run.json"])
+def test_a_pupil_in_his_tutors_folder_is_no_input(lab, sign):
+    before = run_in(lab, annotations=True).identity
+    (lab / "bird/pupil/stages").mkdir(parents=True)
+    for name in ("song.wav", "song.txt", "stages/subsong.wav"):
+        (lab / "bird/pupil" / name).write_bytes(b"1")
+    assert run_in(lab, annotations=True).identity != before
+    (lab / "bird/pupil" / sign).write_bytes(b"1")
+    assert run_in(lab, annotations=True).identity == before
+
+
 def test_the_record_names_the_annotations(lab, tmp_path):
     run_in(lab, annotations="marks").write_record(tmp_path)
     record = json.loads((tmp_path / "run.json").read_text())
