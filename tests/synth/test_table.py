@@ -53,6 +53,8 @@ def test_tables_as_they_are_saved_read_alike(tmp_path, text):
         ("x\n1,5\n2,25\n", {"x": [1.5, 2.25]}),
         ("# Bird: G402\n# Day: 60\nx\n1\n2\n3\n", {"x": [1, 2, 3]}),
         ("Title\n\nx\n1\n\n2\n", {"x": [1, 2]}),
+        ("# Title\ncall\ntet\n", {"call": ["tet"]}),
+        ("call\n\ntet\nstack\n", {"call": ["tet", "stack"]}),
         ('x\n1\n""\n2\n', {"x": [1, np.nan, 2]}),
         ("x,y\n,2\nNA,NA\n3,4\n", {"x": [np.nan, np.nan, 3], "y": [2, np.nan, 4]}),
         ("call\ntype 1\ntype 2", {"call": ["type 1", "type 2"]}),
