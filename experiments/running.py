@@ -86,6 +86,8 @@ def run_experiment(
             'experiment = "vowels", or describe your own `conditions`.'
         )
     built_in = read_toml(design_file(name)) if name else {}
+    if values.get("bird"):
+        built_in.pop("individuality", None)  # A saved bird is the individual that he is.
     shared = merge_settings(shared_settings(built_in.items()), shared_settings(values.items()))
     design = check_settings(built_in | values | shared, Design, source)
     given = [fspath(t) for t in ([tutors] if isinstance(tutors, str | PathLike) else tutors)]

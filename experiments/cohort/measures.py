@@ -43,14 +43,14 @@ _SUMMED_UP = {
     "duration_cv": "the median coefficient of variation of a type's duration",
     "pitch_cv": "the median coefficient of variation of a type's pitch",
 }
-_SINCE = f"the baseline day, which is day {ADULT_DAY} unless the experiment has another"
+_SINCE = "the baseline day"
 MEANINGS = {
     **_COMPARED,
     **_SUMMED_UP,
     "syllable_types": "how many types of syllable are heard in his song",
     "stereotypy": "similarity times accuracy between two samples of his own song, from 0 to 100",
     "retention": f"similarity times accuracy against his own song on {_SINCE}",
-    "retention_lost": "how far retention has fallen since the baseline day",
+    "retention_lost": f"how far retention has fallen since {_SINCE}",
     "pitch_change_cents": f"the median change in his syllables' pitch since {_SINCE}",
     "teacher_similarity": "similarity to the bird who taught him, in a line of generations",
     "wild_distance": "the mean earth mover's distance from the syllables of the real example "
@@ -61,7 +61,7 @@ MEANINGS = {
 }
 OF_ONE_SYLLABLE = {
     "pitch_hz": "the median pitch",
-    "pitch_change_cents": "the change since the baseline day in the pitch",
+    "pitch_change_cents": f"the change since {_SINCE} in the pitch",
     "pitch_cv": "the coefficient of variation of the pitch",
     "duration_s": "the median duration",
     "duration_cv": "the coefficient of variation of the duration",
@@ -139,12 +139,16 @@ class Measures:
         return [(m, label) for m, _, label in (n.partition(":") for n in self.names) if label]
 
     @property
+    def baseline(self) -> str:
+        return f"day {self.since_day} (or his last, if that is earlier)"
+
+    @property
     def meanings(self) -> dict[str, str]:
         known = MEANINGS | {
             f"{measure}:{label}": f"{OF_ONE_SYLLABLE[measure]} of his syllable {label}"
             for measure, label in self.of_syllables
         }
-        ours = {name: known[name] for name in self.names}
+        ours = {name: known[name].replace(_SINCE, self.baseline) for name in self.names}
         return ours | {measure.name: measure.meaning.rstrip(".") for measure in self.own}
 
     def check_syllables(self, labels: Iterable[str]) -> None:
@@ -165,7 +169,9 @@ class Measures:
             sample = Sample(bird if day == age else bird.at(day), tutors, earlier, teacher)
             tables["ages"].append({"day": day} | self.row(sample))
             if self.of_syllables:
-                tables["types"] += sample.types.reset_index().assign(day=day).to_dict("records")
+                moved = [sample.of_syllable("pitch_change_cents", t) for t in sample.types.index]
+                types = sample.types.assign(pitch_change_cents=moved, day=day)
+                tables["types"] += types.reset_index().to_dict("records")
             with suppress(NoSongError):
                 heard = sample.heard.recordings[0].syllables if self.days else ()
                 tables["renditions"] += [

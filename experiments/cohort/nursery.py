@@ -80,7 +80,9 @@ def raise_cohort(
     Otherwise it is refused, or if forced emptied of what was written there. The tutors' `sources`
     are never written over, nor is the folder `start` of a saved bird.
     """
-    run = Run(command, plan.model_dump(mode="json", fallback=written), sources.values(), [start])
+    # Defaults would be untrue of a saved bird, and each bird's own file has them all.
+    given = plan.model_dump(mode="json", exclude_unset=True, fallback=written)
+    run = Run(command, given, sources.values(), [start])
     # A simulated tutor has no files. He follows from his name and the code.
     inputs = {n: run.contents[s] if isinstance(s, Path) else s.name for n, s in sources.items()}
     name_of = Names(inputs, start and [digest(file) for file in sorted(start.glob("bird.*"))])

@@ -78,7 +78,10 @@ def _saved_song(folder: Path) -> Song:
 
 def add_methods(page: Page, staging: Path, *sentences: str) -> None:
     """Add the methods of the run whose record is in `staging`, and what else is to be said."""
-    page.methods(json.loads((staging / "run.json").read_bytes())).text(" ".join(sentences))
+    record = json.loads((staging / "run.json").read_bytes())
+    record["settings"].pop("claims", None)  # They have a table of their own.
+    rest = "Other settings kept their usual values, which each bird's bird.json gives."
+    page.methods(record).text(" ".join([rest, *sentences]))
 
 
 def _opening(song: Song) -> Song:

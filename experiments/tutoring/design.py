@@ -164,6 +164,12 @@ class Design(Upbringing):
         check_size(len(self.seeds) * sum(each.generations for each in self.groups.values()))
         if {MAIN, ""} & set(self.other_tutors):
             raise ValueError(f"other_tutors cannot be named {MAIN!r} or nothing; rename him.")
+        for name in self.groups:
+            if (self.baseline_day or 0) > (age := self.upbringing(name).last_day):
+                raise ValueError(
+                    f"baseline_day is {self.baseline_day}, but {name} ends on day {age}; "
+                    "give an earlier baseline_day, or a greater age_days."
+                )
         for claim in self.claims:
             if not any(map(is_own, self.measures)):  # Their columns are known only once they run.
                 check_name("measured column", claim.measure, self.columns)

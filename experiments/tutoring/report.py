@@ -26,7 +26,6 @@ from experiments.cohort.reporting import (
     summary_table,
     tutor_title,
 )
-from experiments.cohort.sample import cents
 from experiments.cohort.tutors import is_simulated
 from experiments.tutoring.design import Design
 from experiments.tutoring.verdicts import METHOD, of_all
@@ -59,7 +58,13 @@ def tutoring_report(
         return page
 
     page.summary(_summary(tables["verdicts"], raised))
-    _add_verdicts(page, tables["verdicts"])
+    _add_verdicts(page, tables["verdicts"], len(design.seeds))
+    if design.bird or not any(design.upbringing(name).individuality for name in design.groups):
+        page.note(
+            "These birds differ only in their luck, so real birds would vary more, and need larger "
+            "groups than this report gives."
+            + ("" if design.bird else " Set individuality = 1 to draw them from a population.")
+        )
     columns = list(results.loc[:, SCORES[0] :].columns.drop("error"))
     lineage = raised.generation.max() > 1
     keys = ["condition", "generation"] if lineage else ["condition"]
@@ -141,12 +146,10 @@ def _add_types(page: Page, types: pd.DataFrame, measures: Measures) -> None:
         return
     page.section(
         "Syllable by syllable",
-        "Means over birds. Pitch is the change since the first day on which each syllable was "
-        "measured. types.csv has every bird.",
+        f"Means over birds. Pitch is the change since {measures.baseline}. "
+        "types.csv has every bird.",
     )
     types = types[types.generation == 1]
-    first_hz = types.groupby(["condition", "seed", "type"]).pitch_hz.transform("first")
-    types = types.assign(pitch_change_cents=cents(types.pitch_hz / first_hz))
     asked = (m.replace("pitch_hz", "pitch_change_cents") for m, _ in measures.of_syllables)
     for column in dict.fromkeys(asked):
         means = types.groupby(["condition", "type", "day"], sort=False)[column].mean().dropna()
@@ -154,6 +157,7 @@ def _add_types(page: Page, types: pd.DataFrame, measures: Measures) -> None:
         for name, rows in list(means.reset_index().groupby("condition", sort=False))[:_MOST_PANELS]:
             figure, ax = new_figure(4.7, 3.3)
             plot_by_day(rows.sort_values("day"), column, ax, series="type").set_title(plain(name))
+            ax.locator_params("x", integer=True)
             if high > low:
                 ax.set_ylim(low - (high - low) / 20, high + (high - low) / 20)
             page.figure(figure)
@@ -184,7 +188,7 @@ def _with_birds(row: Any) -> str:
     return f"{Interval(row.difference, row.low, row.high)}{birds}"
 
 
-def _add_verdicts(page: Page, verdicts: pd.DataFrame) -> None:
+def _add_verdicts(page: Page, verdicts: pd.DataFrame, seeds: int) -> None:
     sourced = verdicts.source != ""
     page.section("Real birds")
     if not sourced.any():
@@ -199,7 +203,8 @@ def _add_verdicts(page: Page, verdicts: pd.DataFrame) -> None:
                 {
                     "Claim": f"{row.finding} ({row.source})" if row.source else row.finding,
                     "Test": row.test,
-                    "Difference": str(Interval(row.difference, row.low, row.high)),
+                    "Difference": str(Interval(row.difference, row.low, row.high))
+                    + (f", from {row.pairs} of {seeds} seeds" if row.pairs < seeds else ""),
                     "The model": row.verdict,
                     "Birds per group": None
                     if pd.isna(row.birds_per_group)

@@ -43,7 +43,9 @@ def run_design(
     measures.check_syllables({*labels_of(tutors.values()), *(start.origins if start else ())})
 
     lives = design.lives(measures, start)
-    cohort = raise_cohort(lives, tutors, sources, nursery, "experiment", design, saved)
+    others = {name: places[name] for name in design.other_tutors}
+    as_run = design.model_copy(update={"tutor": places[MAIN], "other_tutors": others})
+    cohort = raise_cohort(lives, tutors, sources, nursery, "experiment", as_run, saved)
     with cohort as (folder, outcomes):
         finals, rows = [], defaultdict[str, list](list)
         for life, outcome in zip(lives, outcomes, strict=True):

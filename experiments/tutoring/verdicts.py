@@ -42,9 +42,9 @@ def judge(design: Design, ages: pd.DataFrame) -> pd.DataFrame:
             claim.than.generation,
         )
         birds = np.nan if claim.expect == "within" else birds_per_group(of, than, same)
-        outcome = verdict(claim, difference)
-        rows.append((claim.finding, claim.source, _test(claim), *difference, outcome, birds))
-    columns = ["finding", "source", "test", "difference", "low", "high", "verdict"]
+        outcome, pairs = verdict(claim, difference), (of - than).count()
+        rows.append((claim.finding, claim.source, _test(claim), *difference, outcome, pairs, birds))
+    columns = ["finding", "source", "test", "difference", "low", "high", "verdict", "pairs"]
     return _tidy(rows, columns)
 
 

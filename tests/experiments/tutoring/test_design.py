@@ -11,7 +11,7 @@ from experiments.catalogue import tutoring_names
 from experiments.cohort.intervals import Interval
 from experiments.cohort.measures import Measures
 from experiments.tutoring.design import Claim, Design
-from experiments.tutoring.verdicts import judge, verdict
+from experiments.tutoring.verdicts import judge, of_all, verdict
 
 
 @pytest.mark.parametrize("name", tutoring_names())
@@ -72,6 +72,7 @@ def claim(**keys):
         ({"conditions": {"a": {"changes": [{"day": 1, "heering": False}]}}}, "mean 'hearing'"),
         ({"measures": ["stereotipy"]}, "did you mean 'stereotypy'"),
         ({"days": [12]}, r"days\[1\] is 12"),
+        ({"baseline_day": 100}, "baseline_day is 100, but control ends on day 90"),
         ({"measures": ["pitch_hz"]}, "name it, as in"),
         ({"measures": ["pitch_hz:q"], "claims": []}, "no syllable to measure, named 'q'"),
         ({"measures": ["wild_distance", "nowhere:measure"]}, "cannot be imported"),
@@ -130,4 +131,19 @@ def test_a_claim_is_a_paired_t_test_at_the_final_age():
 
     expected = stats.ttest_rel(isolate, control[:3]).confidence_interval()
     assert (row.low, row.high) == pytest.approx(expected, abs=0.001)
-    assert row.verdict == "agrees"
+    assert (row.verdict, row.pairs) == ("agrees", 3)
+
+
+def test_a_deaf_bird_who_copies_as_well_as_a_real_pupil_is_not_called_poor():
+    design = read_settings(design_file("deafening"), Design)
+    usual = {"imitation": 95, "syntax_entropy": 0.1, "retention": 80, "retention_lost": 0}
+    deaf = {"imitation": 60, "syntax_entropy": 0.5, "retention": 52, "retention_lost": 20}
+    ages = pd.DataFrame(
+        {"condition": name, "seed": seed, "generation": 1, "day": day}
+        | (usual if name == "control" else deaf)
+        for name in design.groups
+        for seed in range(3)
+        for day in (*design.days, design.age_days)
+    )
+
+    assert list(judge(design, ages).groupby("finding").verdict.agg(of_all)) == ["disagrees"] * 2

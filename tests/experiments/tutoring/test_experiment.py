@@ -45,6 +45,8 @@ def test_a_users_experiment_runs_with_another_tutor(tmp_path):
     assert difference == pytest.approx(early.similarity - control.similarity, abs=0.01)
     report = (out / "report.html").read_text(encoding="utf-8")
     assert "Deaf birds sing badly. (A book)" in report and "<b>Mine" not in report
+    assert f"tutor = {tutor}" in report
+    assert "example:samba" not in report and "parameters." not in report
     assert not list(out.glob("birds/*/report.html"))
 
 
@@ -71,6 +73,21 @@ def test_every_measure_is_taken_at_every_age(tmp_path):
     assert adult.pitch_change_cents == 0
     assert adult.share_from_tutor > adult.share_from_second + 50
     assert "second: example:samba" in (tmp_path / "report.html").read_text(encoding="utf-8")
+
+
+def test_a_built_in_starts_from_a_twin_and_counts_every_change_from_his_own_day(tmp_path):
+    birdsong.twin("example:samba", age_days=100).save(tmp_path / "twin")
+    noise = {"low": {"changes": [{"day": 101, "noise": {"syllable": "c"}}]}}
+    short = {"seeds": [0], "age_days": 101, "days": [], "conditions": noise, "claims": []}
+    design = {"experiment": "pitch-noise", "bird": str(tmp_path / "twin")} | short
+
+    control, low = run_experiment(design, tmp_path / "out", workers=1)["pitch_change_cents:c"]
+
+    assert low > 30 > abs(control)
+    types = pd.read_csv(tmp_path / "out/types.csv").set_index(["condition", "type"])
+    assert types.pitch_change_cents["low", "c"] == pytest.approx(low, abs=0.01)
+    report = (tmp_path / "out/report.html").read_text(encoding="utf-8")
+    assert "since day 100" in report and "differ only in their luck" in report
 
 
 def test_a_papers_experiment_takes_its_settings_from_a_file(tmp_path):
