@@ -126,13 +126,16 @@ def share_out(
     roots: np.ndarray,
     work: np.ndarray,
 ) -> None:
-    """Share each event out among Student patches, and sum each patch's shares in `sizes`.
+    """Share each event out among Student patches.
 
-    The shares of patch k are summed in `out[rows[k]]`, times the events' pull on it if `pulling`.
-    `rows` rises from 0 without gaps. `favour`, unless it is empty, multiplies the densities, and
-    has shape (n_patches, n). An event's density is totals[0] ** ((TAILS + d) / 2) × totals[1], up
-    to a constant. The second half of `sizes` is room to work in. With d rounded up to a multiple
-    of 4 as D, `roots` is zeros of shape (n_patches, D + 1, D), and `work` has shape
+    The shares of patch k are summed in `out[rows[k]]`, where `rows` rises from 0 without gaps. If
+    `pulling`, each patch has a row of its own, which gets its shares times the events' pull on it,
+    and `sizes` gets the sums of the shares. `favour`, unless it is empty, multiplies the densities,
+    and has shape (n_patches, n). An event's density is totals[0] ** ((TAILS + d) / 2) × totals[1],
+    up to a constant.
+
+    The second half of `sizes` is room to work in. With d rounded up to a multiple of 4 as D,
+    `roots` is zeros of shape (n_patches, D + 1, D), and `work` has shape
     (2 D + 2 n_patches + 5, BLOCK).
     """
     (d, n), count, padded = columns.shape, len(share), roots.shape[2]
@@ -191,13 +194,16 @@ def share_out(
             squares[i] = 1 / total[i]
         for k in range(count):
             pulls, own, sums, mass = pull[k], shares[k], out[rows[k], start:], 0.0
-            if k == 0 or rows[k] != rows[k - 1]:
+            if pulling:
                 for i in range(size):
-                    sums[i] = 0.0
-            for i in range(size):
-                part, weight = own[i] * squares[i], pulls[i]
-                sums[i] += part * weight if pulling else part
-                mass += part
+                    sums[i] = own[i] * squares[i] * pulls[i]
+                    mass += own[i] * squares[i]
+            elif k == 0 or rows[k] != rows[k - 1]:
+                for i in range(size):
+                    sums[i] = own[i] * squares[i]
+            else:
+                for i in range(size):
+                    sums[i] += own[i] * squares[i]
             sizes[k] += mass
 
 

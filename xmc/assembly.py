@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from itertools import pairwise
+
 import numpy as np
 
 from xmc import _border_kernels as kernels
@@ -95,11 +97,11 @@ def _joined(
     `labels` are for the events at the positions `inside`.
     """
     labels = renumbered(labels)
-    members, count = groups(inside, labels), labels.max() + 1
-    touching, sizes = borders.touching(inside, labels, count), np.bincount(labels)
-    sums = np.add.reduceat(
-        events.numbers.take(np.concatenate(members), axis=0), sizes.cumsum() - sizes
-    )
+    sizes, ordered = np.bincount(labels), inside[order_of(labels)]
+    count, starts = len(sizes), sizes.cumsum() - sizes
+    members = [ordered[start:stop] for start, stop in pairwise([*starts.tolist(), None])]
+    touching = borders.touching(inside, labels, count)
+    sums = np.add.reduceat(events.numbers.take(ordered, axis=0), starts)
     untried, alive = np.ones((count, count), dtype=bool), np.ones(count, dtype=bool)
     names, refusals = np.arange(count), [0] * count
     while most:

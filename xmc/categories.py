@@ -97,7 +97,8 @@ class Patches(NamedTuple):
     def shared(self, events: Events, rows: np.ndarray, pulling: bool = False) -> Shared:
         """Share `events` out among the patches, and sum patch k's shares in row `rows[k]`.
 
-        With `pulling`, each share is weighed by the event's pull on the patch.
+        With `pulling`, each patch has its own row, each share is weighed by the event's pull on the
+        patch, and the `sizes` are filled in.
         """
         (width, n), count = events.columns.shape, len(self.share)
         favour = _NO_FAVOUR

@@ -206,11 +206,12 @@ class CrossModalClustering(ClusterMixin, BaseEstimator):
         slices, cells, sides, placed = [], [], [], []
         for m, rows in enumerate(memory):
             slices.append(s := self._frozen.get(m) or self._slice(rows, frames[m], rng))
-            cells.append(s.assign(rows))
+            points, bare = s.place(rows) if s.symbols is None else rows, replace(s, frame=None)
+            cells.append(bare.assign(points))
             if (cells[m] < 0).any():
                 raise ValueError(f"mode {m} has symbols that its frozen slice lacks; drop them.")
-            sides.append(s.sides(rows, cells[m]))
-            placed.append(s.place(rows) if s.symbols is None else cells[m])
+            sides.append(bare.sides(points, cells[m]))
+            placed.append(points if s.symbols is None else cells[m])
         sizes = [s.n_cells for s in slices]
         links = {
             (a, b): link(cells[a], cells[b], (sizes[a], sizes[b]), sides=(sides[a], sides[b]))
@@ -264,6 +265,8 @@ class CrossModalClustering(ClusterMixin, BaseEstimator):
         return Events(placed), present
 
     def _probabilities(self, events: Events, present: np.ndarray) -> np.ndarray:
+        if (present == present[0]).all():
+            return self._patches.probabilities(events, present[0])
         found = np.empty((len(events), self.n_clusters_))
         patterns = np.unique(present @ 2.0 ** np.arange(present.shape[1]), return_inverse=True)[1]
         for pattern in range(patterns.max() + 1):

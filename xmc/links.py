@@ -121,7 +121,8 @@ def pair_streams(times_s: Sequence[ArrayLike], window_s: float) -> list[np.ndarr
     indices, together = [], np.ones(len(clock), dtype=bool)
     for times in streams:
         order = np.argsort(times, kind="stable")
-        index = order[np.searchsorted((times[order][1:] + times[order][:-1]) / 2, clock)]
+        ordered = times[order]
+        index = order[np.searchsorted((ordered[1:] + ordered[:-1]) / 2, clock)]
         indices.append(np.arange(len(clock)) if times is clock else index)
         together &= np.abs(times[index] - clock) <= window_s
     return [index[together] for index in indices]
