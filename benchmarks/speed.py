@@ -15,7 +15,6 @@ compiles the kernels; `--cold` starts it with none, and reports it.
 """
 
 import argparse
-import json
 import os
 import subprocess
 import sys
@@ -35,7 +34,7 @@ import psutil
 from jobs import COMMANDS, FUNCTIONS, prepare
 
 HERE = Path(__file__).resolve().parent
-LEAST_S = 0.1
+LEAST_S = 0.5
 DEMOS, SWEEP_BIRDS = 3, 24
 
 
@@ -98,22 +97,19 @@ def time_function(name, sizes, env):
             answer, run = watch(psutil.Process(child.pid), child.stdout.readline)
             if not answer:
                 raise ChildProcessError("see the traceback above")
-            yield replace(run, **json.loads(answer))
+            yield replace(run, cpu_s=float(answer))
 
 
 def serve(name):
-    """Time a call for each size on standard input. Quick calls after the first are averaged."""
+    """Time a call for each size on standard input. Of calls after the first, the best counts."""
     for index, line in enumerate(sys.stdin):
-        start = time.perf_counter(), time.process_time()
-        call = FUNCTIONS[name][2](int(line))
-        if index:
-            start = time.perf_counter(), time.process_time()
-        calls = 0
-        while not calls or (index and time.perf_counter() - start[0] < LEAST_S):
+        start_s = time.process_time()
+        call, times_s = FUNCTIONS[name][2](int(line)), []
+        while not times_s or (index and sum(times_s) < LEAST_S):
+            start_s = time.process_time() if index else start_s
             call()
-            calls += 1
-        wall_s, cpu_s = time.perf_counter() - start[0], time.process_time() - start[1]
-        print(json.dumps({"wall_s": wall_s / calls, "cpu_s": cpu_s / calls}), flush=True)
+            times_s.append(time.process_time() - start_s)
+        print(min(times_s), flush=True)
 
 
 def scaling(name, options):
