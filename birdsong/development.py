@@ -251,8 +251,11 @@ class _Life:
         learning = self.parameters.learning
         drift = learning.drift_share if today.hearing else learning.deaf_drift_share
         drift *= self.plan.drift * self._plasticity * min(rounds, effort)  # It comes with use.
-        ordinary = self.parameters.population.practice_share**history.traits.individuality
-        rate = aptitude * ordinary * effort
+        rate = aptitude * effort
+        if day <= ADULT_DAY:
+            rate *= self.parameters.population.practice_share**history.traits.individuality
+        # Only what he hears upholds his bias, so a deaf bird's program absorbs none of it.
+        absorbed = learning.consolidation * (1 - self._youth) * today.hearing
         babbled = self.plan.conditions_on(RECALL_DAY - 1).pitch_shift_cents
         shift_cents = feedback.perceived_cents(
             history.expected_cents, babbled, self.parameters.feedback
@@ -267,7 +270,7 @@ class _Life:
                 rng,
             )
             if grown and variation.scale:
-                program = rehearsal.slept(program, adult, drift, self._youth)
+                program = rehearsal.slept(program, absorbed, adult, drift)
             if learns and new[slot]:
                 program = rehearsal.auditioned(program, aim, new[slot])
             if learns and any(program.owned):

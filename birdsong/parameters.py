@@ -171,8 +171,8 @@ class Learning(Settings):
 class Feedback(Settings):
     """Noise from outside, and a shift in what he hears of himself."""
 
-    noise_weight: Annotated[float, Field(ge=0, le=100)] = 12.0
-    """How much noise counts beside his own reward. *Fitted* to finding 20."""
+    noise_weight: Annotated[float, Field(ge=0, le=100)] = 8.0
+    """How much noise counts beside his own reward. *Fitted* to findings 20 and 22."""
     eligibility_s: Seconds = 0.055
     """A command's eligibility for an outside reward fades by e in this. *Fitted* to finding 21."""
     trust_in_hearing: Share = 0.6
@@ -227,7 +227,7 @@ class Population(Settings):
     duration: Share = 0.12
     """The same, for the logarithm of its length."""
     practice_share: Share = 0.65
-    """How fast the usual one learns sounds, beside the gifted pupil. *Fitted* to finding 3."""
+    """How fast a usual juvenile learns sounds, beside the gifted pupil. *Fitted* to finding 3."""
     join_share: Share = 0.3
     """The same for new transitions, which some never find. *Fitted* to finding 11."""
     trait_spread: Share = 0.35

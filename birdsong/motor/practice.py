@@ -56,16 +56,15 @@ class Rehearsal:
         weights = np.square(loudness(template.power.sum(axis=1)))
         return np.square(np.concatenate([*misses], axis=-1)).sum(axis=-1) * weights
 
-    def slept(self, program: Program, adult: Variation, share: float, youth: float) -> Program:
-        """The program once it has absorbed yesterday's bias, and slipped.
+    def slept(self, program: Program, absorbed: float, adult: Variation, slip: float) -> Program:
+        """The program once it has `absorbed` this share of yesterday's bias, and lost the rest.
 
-        The more `youth` he has, the less it absorbs, and he wakes without the rest. It slips by
-        this `share` of the way in which one of an `adult`'s renditions varies.
+        It also moves by the share `slip` of the way in which one of an `adult`'s renditions varies.
         """
         exploration = adult.within_limits(program.exploration, None)
-        commands = program.commands + self.parameters.consolidation * (1 - youth) * program.bias
-        commands += share * adult.of_commands(1, exploration, program.spread, self.rng)[0][0]
-        slips = share * np.log([adult.of_duration(program.spread, self.rng) for _ in program.owned])
+        commands = program.commands + absorbed * program.bias
+        commands += slip * adult.of_commands(1, exploration, program.spread, self.rng)[0][0]
+        slips = slip * np.log([adult.of_duration(program.spread, self.rng) for _ in program.owned])
         stretch = np.clip(program.stretch + slips, -_MOST_STRETCH, _MOST_STRETCH)
         still = np.zeros_like(commands)
         return replace(program, commands=commands.clip(0, 1), bias=still, stretch=stretch)
