@@ -2,12 +2,12 @@
 
 from __future__ import annotations
 
-from functools import cache
+from functools import cache, lru_cache
 from typing import Any
 
 import numpy as np
 
-from birdsong import Bird
+from birdsong import Bird, analysis
 from experiments.cohort.sample import NoSongError, Sample, cents
 from experiments.findings.subject import Subject, later, value
 
@@ -15,6 +15,7 @@ MOTIFS_PER_DAY = 1_500
 """The real motifs that an adult's day of practice stands for."""
 
 SHIFTS_CENTS, DELAYS_MS = (50, 100, 300), (24, 60, 102, 304)
+_CLEAR = 0.95  # A pitch is clear if it can be read in this share of renditions.
 _ACCURATE = 75  # A syllable is reproduced accurately if this percentage of its sound is found.
 
 
@@ -54,9 +55,11 @@ def shifts(subject: Subject) -> dict[str, float]:
     return values | {f"kept_{size}": value(sample, "retention")}
 
 
+@lru_cache(maxsize=1)
 def _target(subject: Subject) -> str | None:
-    """The flattest syllable that has a pitch, which is the one that an experimenter takes."""
-    ranges = subject.grown.types.pitch_range_cents.dropna()
+    """The flattest syllable whose pitch is clear, which is the one that an experimenter takes."""
+    kinds = analysis.syllable_table(subject.grown.named).groupby("type").pitch_range_cents
+    ranges = kinds.median()[kinds.count() >= _CLEAR * kinds.size()]
     return ranges.idxmin() if len(ranges) else None
 
 

@@ -299,6 +299,7 @@ FINDINGS = (
             _size("in deaf birds", "control.noise.left_deaf", 50, 25,
                   "nearer to half than to all or nothing", per="control.noise.day_3"),
         ),
+        "Only what he hears upholds his fast bias.",
     ),
     Finding(
         23, "A learned change is at first a bias from the basal ganglia, and enters the motor "

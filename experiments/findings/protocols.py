@@ -63,20 +63,20 @@ PROTOCOLS = {
         birds=24,
         fewer={
             "subsong": 4,
-            "nights": 8,
-            "setting": 8,
+            "setting": 6,
             "culture": 8,
-            "sources": 16,
+            "stability": 10,
+            "sources": 12,
             "convergence": 12,
             "deafening": 12,
         },
     ),
     "reordered": _serial(f"a simulated tutor's ABC, and ACB from day {SWITCH_DAY}", "acb", 6),
-    "retuned": _serial("the same, with the new song's C two semitones higher", "ac+b", 12),
+    "retuned": _serial("the same, with the new song's C two semitones higher", "ac+b", 8),
     "ordinary": Protocol(
         f"individuals, with ABC and then ACB from day {SWITCH_DAY}",
         _second(SWITCH_DAY, 120) | {"keep_days": [SWITCH_DAY - 1]},
-        birds=32,
+        birds=20,
         tutors=("simulated:abc", "simulated:acb"),
     ),
     "unswitched": Protocol(
@@ -87,12 +87,12 @@ PROTOCOLS = {
     ),
     "second-63": Protocol("a second tutor from day 63", _second(63, 100)),
     "second-70": Protocol("a second tutor from day 70", _second(70, 100)),
-    "first-70": Protocol("no tutor until day 70", _second(70, 100, first=False)),
+    "first-70": Protocol("no tutor until day 70", _second(70, 100, first=False), 6),
     "nestling": Protocol(
         "tutored only before day 25", {"lessons": [{"start_day": 5, "stop_day": 25}]}, birds=4
     ),
     "aviary": Protocol(
-        "four tutors at once", {"lessons": [{}, *({"tutor": name} for name in _ADULTS[1:])]}, 16
+        "four tutors at once", {"lessons": [{}, *({"tutor": name} for name in _ADULTS[1:])]}, 12
     ),
     "playbacks-40": Protocol("40 playbacks a day", {"lessons": [{"playbacks_per_day": 40}]}, 6),
     "playbacks-240": Protocol("240 playbacks a day", {"lessons": [{"playbacks_per_day": 240}]}, 6),
@@ -100,7 +100,7 @@ PROTOCOLS = {
     "generation-2": Protocol("tutored by an isolate", birds=6, teacher="isolate"),
     "generation-3": Protocol("tutored by an isolate's pupil", birds=6, teacher="generation-2"),
     "generation-4": Protocol("tutored by that bird in turn", birds=6, teacher="generation-3"),
-    "juvenile": Protocol("tutored, and kept to day 50", {"age_days": 50}),
-    "deaf": Protocol(f"deafened on day {LESION_DAY}", _lesion(hearing=False), 16),
-    "lesioned": Protocol(f"without LMAN from day {LESION_DAY}", _lesion(lman=False)),
+    "juvenile": Protocol("tutored, and kept to day 50", {"age_days": 50}, 24),
+    "deaf": Protocol(f"deafened on day {LESION_DAY}", _lesion(hearing=False), 10),
+    "lesioned": Protocol(f"without LMAN from day {LESION_DAY}", _lesion(lman=False), 6),
 }
