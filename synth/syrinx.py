@@ -35,6 +35,7 @@ Seed = int | np.random.Generator
 _Job = TypeVar("_Job")
 _Result = TypeVar("_Result")
 _SOUND_CM_PER_S = 35_000.0
+_WORTH_THREADS_MS = 1_000  # Less, summed over the batches, is sung before threads pay their way.
 _STRETCH_MS = 10_000  # Noise is drawn for this long at a time, so its memory stays small.
 
 
@@ -133,5 +134,10 @@ def _render(commands: np.ndarray, lengths_ms: np.ndarray, body: Body, seed: Seed
     rng, end_ms = np.random.default_rng(seed), int(lengths_ms.max()) + 1
     for start_ms in range(-WARM_UP_MS, end_ms, _STRETCH_MS):
         stop_ms = min(start_ms + _STRETCH_MS, end_ms)
-        on_all_cores(partial(stretch, start_ms, stop_ms, _noise(rng, stop_ms - start_ms)), batches)
+        work = partial(stretch, start_ms, stop_ms, _noise(rng, stop_ms - start_ms))
+        if len(batches) * (stop_ms - start_ms) >= _WORTH_THREADS_MS:
+            on_all_cores(work, batches)
+        else:
+            for batch in batches:
+                work(batch)
     return out[:-SPARE]

@@ -112,6 +112,7 @@ def test_a_gesture_sounds_the_same_in_any_batch_on_any_number_of_threads(monkeyp
         for n in range(150)
     ]
     monkeypatch.setattr(numba.config, "NUMBA_NUM_THREADS", 3)
+    monkeypatch.setattr("synth.syrinx._WORTH_THREADS_MS", 0)
     together = synth.render(gestures[::-1], seed=5)[::-1]
     for n in (0, 77, 149):
         (alone,) = synth.render([gestures[n]], seed=5)
