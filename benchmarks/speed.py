@@ -33,6 +33,8 @@ import numpy as np
 import psutil
 from jobs import COMMANDS, FUNCTIONS, prepare
 
+import birdsong
+
 HERE = Path(__file__).resolve().parent
 LEAST_S = 0.5
 DEMOS, SWEEP_BIRDS = 3, 24
@@ -57,7 +59,7 @@ def headlines(checkouts, tutor):
     print_row(["Job", *(checkout.name for checkout in checkouts)], heading=True)
     ratios, demos = [], [[] for _ in envs]
     for index, env in enumerate(envs):
-        run_command(["learn", tutor or "example:samba", "-o", f"singer-{index}"], env)
+        run_command(["learn", tutor or birdsong.example("samba"), "-o", f"singer-{index}"], env)
         printed, _ = run_python([HERE / "peers.py", f"singer-{index}"], env | ONE_THREAD)
         ratios.append([f"{float(ratio):.1f} times" for ratio in printed.split()[-2:]])
     print_row(["`synth.render` of 64 bouts, against the textbook loop", *(r[0] for r in ratios)])
