@@ -36,7 +36,7 @@ from jobs import COMMANDS, FUNCTIONS, prepare
 import birdsong
 
 HERE = Path(__file__).resolve().parent
-LEAST_S = 0.5
+MOST_CALLS, ENOUGH_S = 8, 2.0  # The first few calls pay for the system's fresh memory.
 DEMOS, SWEEP_BIRDS = 3, 24
 
 
@@ -107,7 +107,7 @@ def serve(name):
     for index, line in enumerate(sys.stdin):
         start_s = time.process_time()
         call, times_s = FUNCTIONS[name][2](int(line)), []
-        while not times_s or (index and sum(times_s) < LEAST_S):
+        while not times_s or (index and len(times_s) < MOST_CALLS and sum(times_s) < ENOUGH_S):
             start_s = time.process_time() if index else start_s
             call()
             times_s.append(time.process_time() - start_s)
