@@ -37,7 +37,7 @@ if TYPE_CHECKING:
 
 SONG_S = 20.0
 MOST_BOUTS, LONGEST_S = 10_000, 3_000.0
-_BOUTS_AT_ONCE = 128  # two batches of the syrinx's lanes
+_BOUTS_AT_ONCE = 64  # two batches of the syrinx's lanes
 _LONGEST_BOUT_S = 4.0  # of subsong, so that a sample is never short
 _FIXED_AT_BIRTH = {
     "babble_s",

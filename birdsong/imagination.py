@@ -21,7 +21,6 @@ from birdsong.traits import Traits
 _OWN_TYPES = 4, 8  # Koch et al.'s isolates have 4 to 9 types.
 _OWN_BOUTS, _OWN_MOTIFS = 12, (1, 4)
 _OWN_LENGTHS_S, _OWN_GAPS_S = (0.04, 0.45), (0.025, 0.1)  # the range of a finch's
-_STUTTER, _SKIP = 0.3, 0.15  # With no model to keep to, he repeats and skips syllables by chance.
 _GAP_SPREAD = 0.2  # He keeps his own gaps as loosely as those between introductory notes.
 _OWN_LEVEL, _INTRODUCTORY_LEVEL = 0.7, 0.3  # of the loud parts of song, in amplitude
 _INTRODUCED = 0.25  # A song has introductory notes if this share of its bouts open with a repeat.
@@ -37,15 +36,15 @@ class Imagination:
 
     def own_song(self, taken: Collection[str]) -> Heard:
         """All that an isolate has: a few sounds that he likes, in a loose order."""
-        rng = self.rng
+        preference, rng = self.parameters.preference, self.rng
         labels = list(islice(_own_labels(taken), int(rng.integers(*_OWN_TYPES))))
         gaps_s = dict(zip(labels, rng.uniform(*_OWN_GAPS_S, len(labels)), strict=True))
         phrases = [
             [
                 (label, float(gaps_s[label] * rng.lognormal(0, _GAP_SPREAD)))
                 for label in labels * rng.integers(*_OWN_MOTIFS)
-                if not bout or rng.random() > _SKIP
-                for _ in range(rng.geometric(1 - _STUTTER))
+                if not bout or rng.random() > preference.skip_chance
+                for _ in range(rng.geometric(1 - preference.repeat_chance))
             ]
             for bout in range(_OWN_BOUTS)
         ]

@@ -159,7 +159,7 @@ class Learning(Settings):
     """The same, for a gesture that he already sings there. *Fitted* to finding 12."""
     consolidation: Share = 0.8
     """The share of a day's bias that an adult's program absorbs by the next. The rest is lost.
-    A juvenile's absorbs less, by as much as he has of youth."""
+    A juvenile's absorbs less, by as much as he has of youth. *Fitted* to finding 23."""
     drift_share: Size = 0.25
     """Each night a young bird's program slips by this share of one rendition's variation."""
     deaf_drift_share: Size = 1.1
@@ -202,11 +202,15 @@ class Preference(Settings):
     syllable_spread: Size = 0.6
     """The spread of the logarithm of the lengths that he invents."""
     longest_s: Seconds = 0.27
-    """Few wild syllables last longer, and an individual remembers a longer one as shorter."""
+    """Few wild syllables last longer, so an individual shortens them. *Fitted* to finding 9."""
     pull: Share = 0.4
     """The share of that excess, and of a syllable's repeats, that an individual loses."""
     reach: Share = 0.6
     """His inventions keep this near to his usual voice, as a share of subsong's reach."""
+    repeat_chance: Annotated[float, Field(ge=0, le=0.9)] = 0.3
+    """That an isolate, with no model to keep to, sings a syllable again."""
+    skip_chance: Share = 0.15
+    """That he skips one."""
     duration: Share = 0.12
     """The CV of an invention's length: with no model to keep to, that of introductory notes."""
     introductory_s: Seconds = 0.055
