@@ -133,8 +133,8 @@ FINDINGS = (
             _size("isolates' duration entropy", "isolate.adult.duration_entropy", 0.625, 0.086,
                   _SD),
         ),
-        "An isolate invents syllables of loose length, and repeats and skips them. Individuals "
-        "add introductory notes.",
+        "An isolate invents about as many syllables as these isolates had, of loose length, and "
+        "repeats and skips them. Individuals add introductory notes.",
     ),
     Finding(
         9, "Pupils copy an isolate but change his song, and in three or four generations it nears "
@@ -168,10 +168,10 @@ FINDINGS = (
         (
             _more("% of new transitions on day 120, over that with no change of tutor",
                   "reordered.order.new", "unswitched.order.new", 50, "most of his song"),
-            Part("days from the first gain to the last", "reordered.serial.days_between_gains", 3,
-                 why="the step between the days that are measured"),
-            Part("% of individuals who still lack one", "ordinary.finish.transitions_lacking", 10,
-                 why=_SOME, figure="share"),
+            Part("% of individuals with two gains or more who never make two in the same three "
+                 "days", "ordinary.gains.least_days_apart", 50, why=_MOST, figure="share"),
+            Part("% of individuals who still lack one", "ordinary.gains.lacking", 10, why=_SOME,
+                 figure="share"),
         ),
     ),
     Finding(
@@ -188,6 +188,8 @@ FINDINGS = (
             _more("days from half the pitch to half the order", "retuned.serial.order_day",
                   "retuned.serial.pitch_day", 3, "the step between the days that are measured",
                   same_birds=True),
+            _more("% of new transitions on day 120, over that with no change of tutor",
+                  "retuned.order.new", "unswitched.order.new", 50, "most of his song"),
         ),
         "Each syllable aims at the most similar one that he remembers.",
     ),
@@ -208,6 +210,7 @@ FINDINGS = (
         (
             _more("loss of imitation", "control.copy.imitation", "deaf.copy.imitation", _COPIES,
                   _COPY),
+            Part("imitation", "deaf.copy.imitation", high=43, why="the low end of finding 5"),
             _more("rise in syntax entropy", "deaf.adult.syntax_entropy",
                   "control.adult.syntax_entropy", 0.09, _SYNTAX),
             _more("retention lost from day 90 to 120, over controls'", "deaf.stability.change",
@@ -225,7 +228,8 @@ FINDINGS = (
             Part("syllable types on day 90", "lesioned.setting.types", 0.5, 2.5,
                  "one complex, which a listener may cut in two"),
         ),
-        "Where his order is still vague, his variability makes the choice.",
+        "Where his order is still vague, his variability makes the choice, and without it he "
+        "learns nothing. The first two parts follow from that alone.",
     ),
     Finding(
         16, "Sixteen weeks after adults are deafened, they reproduce 36% of their syllables "

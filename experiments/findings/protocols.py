@@ -15,6 +15,7 @@ _ADULTS = MAIN, SECOND, "third", "fourth"
 LESION_DAY = 46  # He has heard his tutor and recalled the song, and has yet to practise it.
 SWITCH_DAY = 55
 SERIAL_DAYS = (*range(SWITCH_DAY - 1, 65), *range(66, 91, 3), 100, 110, 120)
+GAIN_DAYS = tuple(range(SWITCH_DAY - 1, 121, 3))
 _YOUNG_DAYS = (34, LESION_DAY, 48, 52)
 
 
@@ -71,12 +72,12 @@ PROTOCOLS = {
             "deafening": 12,
         },
     ),
-    "reordered": _serial(f"a simulated tutor's ABC, and ACB from day {SWITCH_DAY}", "acb", 6),
+    "reordered": _serial(f"a simulated tutor's ABC, and ACB from day {SWITCH_DAY}", "acb", 4),
     "retuned": _serial("the same, with the new song's C two semitones higher", "ac+b", 8),
     "ordinary": Protocol(
         f"individuals, with ABC and then ACB from day {SWITCH_DAY}",
-        _second(SWITCH_DAY, 120) | {"keep_days": [SWITCH_DAY - 1]},
-        birds=20,
+        _second(SWITCH_DAY, 120) | {"keep_days": GAIN_DAYS},
+        birds=28,
         tutors=("simulated:abc", "simulated:acb"),
     ),
     "unswitched": Protocol(

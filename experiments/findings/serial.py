@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections import Counter
+from collections.abc import Sequence
 from functools import cache
 from itertools import pairwise, takewhile
 
@@ -12,7 +13,7 @@ import pandas as pd
 from birdsong import Bird, analysis
 from experiments.cohort.sample import cents, hear_pupil
 from experiments.cohort.simulated import RAISED_CENTS, simulated_song
-from experiments.findings.protocols import SERIAL_DAYS, SWITCH_DAY
+from experiments.findings.protocols import GAIN_DAYS, SERIAL_DAYS, SWITCH_DAY
 from experiments.findings.subject import Subject
 
 _NEW = ("ac", "cb", "ba")
@@ -27,17 +28,13 @@ def serial(subject: Subject) -> dict[str, float]:
         table = _sung(subject.bird.at(day))
         shares.append(new_shares(table))
         pitches_hz.append(table.pitch_hz[table["type"] == "c"].median())
-    taught_hz = (
-        _models().pitch_hz[_models()["type"] == "c"].iloc[::2].median()
-    )  # Every other is C+.
-    steps, moved = np.array(shares), cents(np.array(pitches_hz) / taught_hz) / RAISED_CENTS
-    gained = [_day_from(share >= _GAINED) for share in steps.T]
+    both_hz = _models().pitch_hz[_models()["type"] == "c"]  # C and the higher C take turns.
+    moved = cents(np.array(pitches_hz) / both_hz.iloc[::2].median()) / RAISED_CENTS
     return {
-        "days_between_gains": max(gained) - min(gained),
         "moved": 100 * moved[-1],
         "days_in_between": days_in_between(moved),
-        "pitch_day": _day_from(moved >= 0.5),
-        "order_day": _day_from(steps.mean(axis=1) >= 0.5),
+        "pitch_day": _day_from(moved >= 0.5, SERIAL_DAYS),
+        "order_day": _day_from(np.mean(shares, axis=1) >= 0.5, SERIAL_DAYS),
     }
 
 
@@ -45,8 +42,8 @@ def order(subject: Subject) -> dict[str, float]:
     return {"new": 100 * float(np.mean(new_shares(_sung(subject.bird))))}
 
 
-def finish(subject: Subject) -> dict[str, float]:
-    """The new transitions that he lacks in the end, if he has had all three syllables throughout.
+def gains(subject: Subject) -> dict[str, float]:
+    """When he gains each new transition, if he has had all three syllables throughout.
 
     The source, too, kept only birds who had learned the first song. His inventions are left out.
     """
@@ -54,10 +51,17 @@ def finish(subject: Subject) -> dict[str, float]:
     for one in bird.at(SWITCH_DAY - 1), bird:
         if not all(one.origins.get(one.name_of(label) or "") for label in "abc"):
             return {}
-    table = analysis.syllable_table(subject.now.named, sound=False)
-    first_names = table["type"].map({bird.name_of(label): label for label in "abc"})
-    shares = new_shares(table.assign(type=first_names).dropna(subset="type"))
-    return {"transitions_lacking": sum(share < _GAINED for share in shares)}
+    shares = []
+    for one in map(bird.at, GAIN_DAYS):
+        table = analysis.syllable_table(one.sing(duration_s=_SAMPLE_S), sound=False)
+        first_names = table["type"].map({one.name_of(label): label for label in "abc"})
+        shares.append(new_shares(table.assign(type=first_names).dropna(subset="type")))
+    days = np.sort([_day_from(share >= _GAINED, GAIN_DAYS) for share in np.transpose(shares)])
+    gained = days[~np.isnan(days)]
+    return {
+        "lacking": len(_NEW) - len(gained),
+        "least_days_apart": min(np.diff(gained), default=np.nan),
+    }
 
 
 def days_in_between(moved: np.ndarray) -> int:
@@ -92,7 +96,6 @@ def _models() -> pd.DataFrame:
     return analysis.syllable_table(simulated_song("abcc+", bouts=2))
 
 
-def _day_from(holds: np.ndarray) -> int:
-    """The first day from which this always holds, or else the last day."""
-    lapses = np.flatnonzero(~holds)
-    return SERIAL_DAYS[min(lapses[-1] + 1, len(holds) - 1) if len(lapses) else 0]
+def _day_from(holds: np.ndarray, days: Sequence[int]) -> float:
+    """The first of `days` from which this always holds, or NaN if it does not in the end."""
+    return [*days, np.nan][max(np.flatnonzero(~holds), default=-1) + 1]

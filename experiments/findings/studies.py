@@ -15,7 +15,7 @@ from experiments.findings.subject import Subject
 _ALL: list[Callable[[Subject], dict[str, float]]] = [
     *(young.subsong, young.plastic, young.adult, young.convergence, young.prototypes, young.nights),
     *(young.copy, young.sources, young.culture, young.setting, young.stability),
-    *(serial.serial, serial.order, serial.finish),
+    *(serial.serial, serial.order, serial.gains),
     *(adults.deafening, adults.late_deafening, adults.shifts, adults.variation, adults.noise),
 ]
 STUDIES = {study.__name__: study for study in _ALL}
