@@ -15,7 +15,7 @@ from birdsong.auditory.memory import Remembered, aims, is_tutored, lag_cents, mo
 from birdsong.files import check_name
 from birdsong.frames import FRAME_RATE_HZ
 from birdsong.history import History, Stage
-from birdsong.imagination import Imagination
+from birdsong.imagination import Imagination, lacks_introduction
 from birdsong.motor.grounding import BATCH_S, Session, ground
 from birdsong.motor.practice import RENDITIONS, Rehearsal
 from birdsong.motor.program import Program
@@ -116,6 +116,10 @@ class _Life:
         return exp(-days / self.parameters.variability.fading_days)
 
     @property
+    def _is_adult(self) -> bool:
+        return self.history.day - self.history.delay_days > ADULT_DAY
+
+    @property
     def _plasticity(self) -> float:
         return 1 / (1 + max(self.history.day - ADULT_DAY, 0) / self.parameters.learning.ageing_days)
 
@@ -148,9 +152,11 @@ class _Life:
             renditions = min(renditions or ceil(hearings), ceil(hearings))
             vagueness = sqrt(self.parameters.sensitive_period.hearings_to_remember / hearings)
         heard = listening.attend(tutor, renditions, self.parts.ear, self.parameters)
+        bare = lacks_introduction(heard)
         heard = self._imagination().version_of(heard, self.history.traits, vagueness)
-        habit = Imagination(self.parts, self.parameters, self._rng(_INTRODUCE))  # for every tutor
-        heard = habit.introduced(heard, self.history.traits.individuality)
+        if bare:  # He has the same notes for every tutor.
+            habit = Imagination(self.parts, self.parameters, self._rng(_INTRODUCE))
+            heard = habit.introduced(heard, self.history.traits.individuality)
         self._remember(heard, tutor.name, lesson.tutor)
         self.progress("Finding songemes", 1, 1)
 
@@ -219,7 +225,7 @@ class _Life:
             practice_s = learning.rounds_per_day * juvenile_days * round_s
             practice_s = min(practice_s, _USUAL_MOST_S)
         daily = round(practice_s / round_s, 6) / juvenile_days
-        if self.history.day - self.history.delay_days > ADULT_DAY:
+        if self._is_adult:
             daily *= learning.adult_share
         if self.history.day > ADULT_DAY and 0 < daily < 1:
             return 1, daily  # An adult sings every day, so a brief manipulation reaches him.
@@ -252,7 +258,7 @@ class _Life:
         drift = learning.drift_share if today.hearing else learning.deaf_drift_share
         drift *= self.plan.drift * self._plasticity * min(rounds, effort)  # It comes with use.
         rate = aptitude * effort
-        if day <= ADULT_DAY:
+        if not self._is_adult:
             rate *= self.parameters.population.practice_share**history.traits.individuality
         # Only what he hears upholds his bias, so a deaf bird's program absorbs none of it.
         absorbed = learning.consolidation * (1 - self._youth) * today.hearing

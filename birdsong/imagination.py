@@ -52,10 +52,9 @@ class Imagination:
         return Heard(syllables, [phrase for phrase in phrases if phrase], frozenset(labels))
 
     def introduced(self, heard: Heard, chance: float) -> Heard:
-        """With this `chance`, he leads into a song that lacks introductory notes by his own."""
+        """With this `chance`, he leads into the song by introductory notes of his own."""
         preference, rng = self.parameters.preference, self.rng
-        repeating = [len(p) > 1 and p[0][0] == p[1][0] for p in heard.phrases]
-        if np.mean(repeating) >= _INTRODUCED or rng.random() >= chance:
+        if rng.random() >= chance:
             return heard
         name, gap_s = next(_own_labels(heard.syllables)), rng.uniform(*_OWN_GAPS_S)
         note, phrases = self._sound(preference.introductory_s, _INTRODUCTORY_LEVEL), []
@@ -131,6 +130,11 @@ class Imagination:
         )
         percepts = percepts_of(power, template.floor, ear)
         return replace(template, percepts=percepts, power=power), power[None]
+
+
+def lacks_introduction(heard: Heard) -> bool:
+    """Whether a song has no introductory notes."""
+    return bool(np.mean([len(p) > 1 and p[0][0] == p[1][0] for p in heard.phrases]) < _INTRODUCED)
 
 
 def _shortening(length_s: float, pull: float, preference: Preference) -> float:

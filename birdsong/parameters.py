@@ -213,7 +213,7 @@ class Preference(Settings):
     """That he skips one."""
     duration: Share = 0.12
     """The CV of an invention's length: with no model to keep to, that of introductory notes."""
-    introductory_s: Seconds = 0.055
+    introductory_s: Annotated[float, Field(ge=0.01, le=1)] = 0.055
     """The usual length of an introductory note. Those of three recorded adults last 33 to 59 ms."""
     introductory_notes: Annotated[float, Field(ge=1, le=20)] = 3.0
     """How many of them begin a bout, on average, as in those adults."""

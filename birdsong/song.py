@@ -34,7 +34,7 @@ class Syllable:
 class Song:
     """A `sound` and its `syllables`, with a `name` for reports.
 
-    A pupil's song also has the `gesture` that made it.
+    A pupil's song also has the `gesture` that made it. Rendered again, it gets other noise.
     """
 
     sound: Sound

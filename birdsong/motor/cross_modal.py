@@ -144,11 +144,7 @@ class CrossModalMap:
             latitude[columns] = np.sqrt(
                 variance.mean(axis=(0, 1)) + np.square(_CELL_STEPS * latitude[columns])
             )
-        # Noise is a fair guess at any sound. Practice can add it, but finds no harmonics under it.
-        most = np.array(
-            [c.usual if c.moves == "noise" else 1 for c in muscles.controls], np.float32
-        )
-        return np.minimum(offers, most), latitude
+        return offers, latitude
 
 
 class _Activation:

@@ -69,7 +69,7 @@ def ground(
         offers = np.concatenate([some[turns % len(some)] for some in ways], axis=1)
         recalled[syllable.label] = replace(
             syllable,
-            offers=_as_loud(offers, syllable, parts, rng),
+            offers=_as_loud(_clean(offers, parts), syllable, parts, rng),
             latitude=np.repeat(
                 np.array(latitudes) / parts.muscles.steps, np.diff(syllable.cuts), axis=0
             ),
@@ -96,6 +96,12 @@ def _babble(sessions: Sequence[Session], parts: Parts, parameters: Parameters) -
         inside = ~np.isin(np.arange(len(commands)), np.add.outer(starts, np.arange(-_EDGE, _EDGE)))
         inside |= not inside.any()  # Sounds that are all shorter than that are heard blurred.
         yield Babble(commands[inside], ear.views(power.reshape(len(commands), -1)[inside]))
+
+
+def _clean(offers: np.ndarray, parts: Parts) -> np.ndarray:
+    """Noise is a fair guess at any sound. Practice can add it, but finds no harmonics under it."""
+    most = [c.usual if c.moves == "noise" else 1 for c in parts.muscles.controls]
+    return np.minimum(offers, np.array(most, np.float32))
 
 
 def _as_loud(

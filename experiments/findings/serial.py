@@ -1,4 +1,4 @@
-"""The study of a bird who is taught ABC and then ACB. His sounds are named by ear."""
+"""Studies of a bird taught ABC and then ACB. Sounds are named by ear, except in `gains`."""
 
 from __future__ import annotations
 
@@ -45,7 +45,8 @@ def order(subject: Subject) -> dict[str, float]:
 def gains(subject: Subject) -> dict[str, float]:
     """When he gains each new transition, if he has had all three syllables throughout.
 
-    The source, too, kept only birds who had learned the first song. His inventions are left out.
+    The source, too, kept only birds who had learned the first song. An individual's
+    sounds stray too far to name by ear, so they keep his names, and his inventions are left out.
     """
     bird = subject.bird
     for one in bird.at(SWITCH_DAY - 1), bird:

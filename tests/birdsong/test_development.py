@@ -98,8 +98,41 @@ def test_an_individual_leads_in_by_notes_of_his_own_unless_his_tutor_has_some(sa
     counts = [bout.count(note) for bout in bouts]
     assert 2 < np.mean(counts) < 4 and len(set(counts)) > 2
 
-    bird = birdsong.learn(stacks("aaaabc", PITCHES_HZ), seed=1, **quick)
-    assert all(bird.origins[bout[0]] for bout in bird.phrases(10))
+    forgetful = {"population": {"drop_chance": 0, "invent_chance": 0}, "preference": {"pull": 1}}
+    bird = birdsong.learn(stacks("aabc", PITCHES_HZ), parameters=forgetful, **quick)
+    assert all(bird.origins.values())
+
+
+def test_an_ordinary_juvenile_learns_sounds_more_slowly(samba):
+    def gain(share):
+        parameters = {"population": {"practice_share": share}}
+        bird = birdsong.learn(
+            samba,
+            individuality=1,
+            sequencing="random",
+            babble_s=20,
+            age_days=50,
+            parameters=parameters,
+        )
+        return bird.curve[0, 1] - bird.curve[-1, 1]
+
+    assert gain(0.2) < 0.8 * gain(1)
+
+
+def test_he_recalls_gestures_with_little_noise(gifted):
+    names = [control.name for control in synth.CONTROLS]
+    turbulence = [
+        b.song.gesture.values[:, names.index("turbulence")] for b in (gifted.at(45), gifted)
+    ]
+    assert np.quantile(turbulence[0], 0.99) < 0.05 < np.quantile(turbulence[1], 0.99)
+
+
+def test_a_song_rendered_in_pieces_sounds_as_its_whole_gesture_does(gifted):
+    song = gifted.sing(duration_s=6)
+    (whole,) = synth.render([song.gesture], gifted.body)
+    assert len(whole.samples) == len(song.sound.samples)
+    levels = [np.convolve(s.samples**2, np.ones(882), "same") ** 0.5 for s in (whole, song.sound)]
+    assert np.corrcoef(*levels)[0, 1] > 0.99
 
 
 def test_a_juvenile_wakes_worse_than_he_fell_asleep_and_an_adult_does_not(flashcam, gifted):
@@ -203,6 +236,37 @@ def test_a_days_learning_is_a_bias_from_lman_until_the_program_absorbs_it(adult)
 
     assert silenced_on(103) > 8
     assert abs(silenced_on(102)) < silenced_on(103) / 2
+
+
+def test_deafness_takes_away_the_bias_that_muting_leaves(adult):
+    def left(**change):
+        changes = [{"day": 101, "noise": {"syllable": "c"}}, {"day": 102, **change}]
+        return (cents(adult.grow(age_days=102, changes=changes, drift=0)) - cents(adult))[2]
+
+    assert abs(left(hearing=False)) < left(singing=False) / 3
+
+
+def test_an_ordinary_bird_may_never_find_a_new_transition():
+    first, second = (stacks(order, PITCHES_HZ) for order in ("abc", "acb"))
+    lessons = [{"stop_day": 55}, {"tutor": "second", "start_day": 55, "stop_day": 120}]
+    exact = dict.fromkeys(["drop_chance", "invent_chance", "pitch_cents", "duration"], 0)
+
+    def after_a(join_share):
+        bird = birdsong.learn(
+            first,
+            heard={"second": second},
+            lessons=lessons,
+            individuality=1,
+            babble_s=1,
+            practice_s=1,
+            seed=1,
+            parameters={"population": exact | {"join_share": join_share}},
+        )
+        names = {bird.name_of(label): label for label in "abc"}
+        steps = (step for bout in bird.phrases(10) for step in pairwise(map(names.get, bout)))
+        return {then for before, then in steps if before == "a"}
+
+    assert (after_a(0), after_a(1)) == ({"b"}, {"c"})
 
 
 def test_a_female_or_a_silent_lman_takes_variation_away(pupil):
