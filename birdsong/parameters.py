@@ -172,7 +172,7 @@ class Feedback(Settings):
     """Noise from outside, and a shift in what he hears of himself."""
 
     noise_weight: Annotated[float, Field(ge=0, le=100)] = 8.0
-    """How much noise counts beside his own reward. *Fitted* to findings 20 and 22."""
+    """How much noise counts beside his own reward. *Fitted* to findings 20, 21 and 22."""
     eligibility_s: Seconds = 0.055
     """A command's eligibility for an outside reward fades by e in this. *Fitted* to finding 21."""
     trust_in_hearing: Share = 0.6
