@@ -1,6 +1,7 @@
 """The manual's examples run, its commands parse, and its links lead somewhere."""
 
 import argparse
+import os
 import re
 import runpy
 import shlex
@@ -9,6 +10,7 @@ import tomllib
 from importlib import import_module
 from importlib.util import find_spec
 from pathlib import Path
+from unittest import mock
 from urllib.parse import unquote, urlsplit
 
 import pytest
@@ -127,7 +129,8 @@ def check_python(arguments):
 
         with pytest.MonkeyPatch.context() as patch, pytest.raises(Parsed):
             patch.setattr(argparse.ArgumentParser, "parse_args", parse_and_stop)
-            runpy.run_path(str(ROOT / script), run_name="__main__")
+            with mock.patch.dict(os.environ):  # Some hold later processes to AVX2.
+                runpy.run_path(str(ROOT / script), run_name="__main__")
 
 
 def check_pip(arguments):

@@ -77,8 +77,16 @@ def test_a_full_disk_leaves_the_earlier_result(tmp_path, monkeypatch):
     assert contents(tmp_path) == {"a": "one", "b": "one"}
 
 
+@pytest.fixture
+def ctrl_c():
+    """A job in a shell's background starts with Ctrl-C ignored."""
+    earlier = signal.signal(signal.SIGINT, signal.default_int_handler)
+    yield
+    signal.signal(signal.SIGINT, earlier)
+
+
 @pytest.mark.parametrize("stop_at", range(3))
-def test_ctrl_c_during_the_last_step_leaves_a_whole_result(tmp_path, monkeypatch, stop_at):
+def test_ctrl_c_during_the_last_step_leaves_a_whole_result(tmp_path, monkeypatch, ctrl_c, stop_at):
     run(tmp_path, "one", ["a", "b"])
     replace, calls = Path.replace, iter(range(99))
 
