@@ -132,10 +132,14 @@ class Sample:
     def of_syllable(self, measure: str, label: str) -> float:
         """A measure of the syllable that was or will be `label`, or NaN if he sings none such."""
         if measure == "pitch_change_cents":
-            now, then = (s.of_syllable("pitch_hz", label) for s in (self, self.earlier or self))
-            return float(cents(np.divide(now, then)))
+            return self.rise_cents(label, self.earlier or self)
         name = self.bird.name_of(label)
         return float(self._type(name)[measure].get(name, np.nan)) if name else np.nan
+
+    def rise_cents(self, label: str, other: Sample) -> float:
+        """How much higher the syllable `label` is here than in `other`."""
+        now, then = (sample.of_syllable("pitch_hz", label) for sample in (self, other))
+        return float(cents(np.divide(now, then)))
 
     def cents_above(self, other: Sample) -> pd.Series:
         """How much higher each of `other`'s pitched types is here."""

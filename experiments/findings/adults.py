@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from birdsong import Bird, analysis
-from experiments.cohort.sample import NoSongError, Sample, cents
+from experiments.cohort.sample import NoSongError, Sample
 from experiments.findings.subject import Subject, later, value
 
 MOTIFS_PER_DAY = 1_500
@@ -80,8 +80,7 @@ def noise(subject: Subject) -> dict[str, float]:
     hit = {"syllable": target, "hit": "low" if subject.sign > 0 else "high"}
 
     def moved(bird: Bird, control: Bird) -> float:
-        now, then = (sample(one).of_syllable("pitch_hz", target) for one in (bird, control))
-        return subject.sign * float(cents(np.divide(now, then)))
+        return subject.sign * sample(bird).rise_cents(target, sample(control))
 
     quiet, trained = [later(start, 1)], [later(start, 1, noise=hit)]
     for birds in 2 * (quiet, trained):
