@@ -56,7 +56,10 @@ def write_table(path: str | PathLike[str], table: pd.DataFrame) -> None:
 
 
 def write_sound(path: str | PathLike[str], sound: Sound) -> None:
-    """Write `sound` to `path` as a 16-bit WAV, or in floating point if that would spoil it."""
+    """Write `sound` to `path` as a 16-bit WAV, or as floats if 16 bits would spoil it.
+
+    They would clip a loud sound, and lose a faint one in their noise.
+    """
     sound = sound.resampled(round(sound.rate_hz))  # A WAV file's rate is a whole number.
     peak = max(sound.samples.max(initial=0), -sound.samples.min(initial=0))
     wav = io.BytesIO()

@@ -71,7 +71,7 @@ def _title(day: int) -> str:
 
 
 def _samples(bird: Bird, days: Sequence[int], n_syllables: int) -> list[Song]:
-    """Separate bouts share the syrinx's lanes, so they are sung far sooner than one long song."""
+    """For each of `days`, enough bouts for about `n_syllables`, with luck of that day's own."""
     rate_hz = max(len(bird.song.syllables), 1) / bird.song.sound.duration_s
     wanted = min(n_syllables, rate_hz * _LONGEST_S)
 
